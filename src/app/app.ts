@@ -149,6 +149,7 @@ export class App {
     this.channels = new Channels(this);
     this.engine = new Engine({
       ...{ store, clock, log, narrate: narrator(FEATURES, this), access: () => this.access.current() },
+      home: config.home,
       worker: options.works ? store.locks.announce() : undefined,
       shares: service && store.queue !== undefined,
       releases: service || options.sandbox !== undefined,

@@ -15,10 +15,12 @@ import { hasEnded, needsWorker, nextDue, type Run } from "../machine/state.ts";
 import type { Access } from "../services/access/access.ts";
 import { endGroup } from "../services/process/group.ts";
 import { Conflict } from "../store/errors.ts";
+import { runRestored } from "../store/restore.ts";
 import { HANDED_OVER, type Loaded, QUEUED, RUN_GUARD } from "../store/runs.ts";
 import type { Store, Write } from "../store/store.ts";
 import { graphOf } from "../workflow/graph.ts";
 import type { Plan } from "../workflow/plan.ts";
+import { clearMarks, isRolledBack, markAct } from "./act-marks.ts";
 import type { Performer } from "./job.ts";
 import { noticesWithdrawn } from "./steps/notify.ts";
 import { WORDING } from "./wording.ts";
@@ -37,6 +39,7 @@ export function isRoutine({ before, state, changed, effects }: Change): boolean 
 }
 
 export interface EngineParts {
+  home: string;
   store: Store;
   clock: Clock;
   log: Log;
@@ -228,6 +231,7 @@ export class Engine {
     const erases = hasEnded(change.state) && !hasEnded(run) && graphOf(plan.steps).hasSecrets;
     writes.push(...noticesWithdrawn(change, store));
     await store.commit(writes, extra !== undefined || touchesEffect || erases);
+    if (touchesEffect && event.type === "acting") markAct(this.#parts.home, change.state);
     if (erases)
       await store.scrub().catch((err: unknown) => this.#parts.log.warn({ err }, "The database's log was not emptied"));
     this.#accept({ plan, run: change.state, owner }, change);
@@ -265,10 +269,27 @@ export class Engine {
       this.#active.delete(runId);
       return undefined;
     }
+    if (isRolledBack(this.#parts.home, loaded.run)) {
+      await this.#restore(loaded);
+      return this.#reload(runId);
+    }
     const wasActive = this.#active.has(runId);
     this.#workers.align(loaded, this.#hold(loaded));
     if (wasActive) for (const watcher of this.#watchers) watcher(loaded);
     return loaded;
+  }
+
+  /** Conflicts with another process's progress, which may also be all that had put the marks ahead. */
+  async #restore(loaded: Loaded): Promise<void> {
+    const { home, store, clock, access, log } = this.#parts;
+    try {
+      await store.commit(runRestored(store.runs, loaded, momentOf(await access(), clock.now())), true);
+    } catch (error) {
+      if (error instanceof Conflict) return;
+      throw error;
+    }
+    clearMarks(home, loaded.run);
+    log.warn({ run: loaded.run.id }, "The database was rolled back. This run asks an admin before each side effect");
   }
 
   /** Keeps a run in memory for as long as this process owns it, and returns whether it does. */

@@ -18,6 +18,7 @@ import { TOOLCHAINS_FOLDER } from "../services/toolchains/toolchains.ts";
 import type { FileRules } from "../services/tools/tool.ts";
 import { writesFiles } from "../workflow/risk.ts";
 import type { SkillText } from "../workflow/skill/skill.ts";
+import { envFilesIn, isEnvFile, privateEntryIn } from "./private-files.ts";
 import type { RunSettings } from "./settings.ts";
 
 /** Named one by one, so that configuring one of them as a workspace does not open it. */
@@ -42,10 +43,6 @@ const GIT_SETTINGS = [...GIT_FILES, ".config/git/ignore", ".config/git/attribute
 const GIT_INCLUDE = /^\s*(?:path|excludesfile|attributesfile)\s*=\s*"?([^"\n;#]*[^"\s;#])/gim;
 /** The variables whose value is a file that a program is meant to read. */
 const FILE_VARIABLES = /^(BATON_CJK_FONT|TZDIR|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|GIT_SSL_CAINFO)$/;
-/** A writable folder is searched for repositories and `.env` files through this many folders. */
-const MOST_FOLDERS = 2000;
-
-const isEnvFile = (name: string) => /^\.env(rc|\.(?!example$|sample$|template$).+)?$/i.test(name);
 
 const namedIn = (folder: string, matches: (name: string) => boolean) =>
   entriesOf(folder).flatMap(({ name }) => (matches(name) ? join(folder, name) : []));
@@ -57,6 +54,7 @@ export class FileLimits implements FileRules {
   readonly #config: RunSettings;
   readonly #run: Pick<Run, "name" | "origin">;
   #layers: string[] | undefined;
+  #foundEnvFiles: string[] | undefined;
 
   constructor(config: RunSettings, run: Pick<Run, "name" | "origin">) {
     this.#config = config;
@@ -91,7 +89,8 @@ export class FileLimits implements FileRules {
     return [...own, ...(this.#config.skills.paths[skill.name]?.write ?? [])];
   }
 
-  grants(skill: SkillText, env: Record<string, string>, temporary: string): FileGrants {
+  /** What a confined program may use, apart from its temporary folder. */
+  grants(skill: SkillText, env: Record<string, string>): FileGrants {
     const { origin, name } = this.#run;
     const files = Object.keys(env).flatMap((variable) => (FILE_VARIABLES.test(variable) && env[variable]) || []);
     // A run's own folder is granted apart, so that runs share one answer unless they have attachments.
@@ -99,10 +98,11 @@ export class FileLimits implements FileRules {
     const place = [name, origin.projectDir, isShared(origin), attached && origin.family, ...this.#skillRoots()];
     const trees = treesByConfig.get(this.#config) ?? new DiskMemo();
     treesByConfig.set(this.#config, trees);
-    const key = [...place, skill.name, skill.dir, env.PATH, ...files].join("\0");
+    this.#foundEnvFiles = undefined;
+    const key = [...place, skill.name, skill.dir, env.PATH, ...files, ...this.#envFiles()].join("\0");
     return {
       readOnly: trees.get(key, () => this.#trees(skill, env.PATH ?? "", files)),
-      readWrite: [...this.writable(skill), temporary, ...SINKS],
+      readWrite: [...this.writable(skill), ...SINKS],
     };
   }
 
@@ -114,13 +114,7 @@ export class FileLimits implements FileRules {
       .open([...SYSTEM_FACTS, ...(this.#config.skills.paths[skill.name]?.read ?? [])]);
     const value = [...rules.trees(), "/proc/self"];
     const arranging = this.#skillRoots().flatMap((root) => WORKSPACE_FOLDERS.map((name) => join(root, name)));
-    const sources = [
-      ...rules.consulted,
-      ...this.#projects(),
-      ...path.split(delimiter),
-      ...this.#gitFiles(),
-      ...arranging,
-    ];
+    const sources = [...rules.consulted, ...path.split(delimiter), ...this.#gitFiles(), ...arranging];
     // What is absent can appear only by a change to the nearest folder that is there.
     const nearest = (each: string): string => (existsSync(each) ? each : nearest(dirname(each)));
     return { value, from: unique(sources.map(nearest)) };
@@ -195,7 +189,7 @@ export class FileLimits implements FileRules {
       ])
       .open([...this.#skillFolders(), installedAt(), join(home, TOOLCHAINS_FOLDER), ...needed])
       .close([home, ...STATE_FOLDERS.map((name) => join(home, name)), ...(file ? [file] : [])])
-      .close(this.#projects().flatMap((folder) => namedIn(folder, isEnvFile)));
+      .close(this.#envFiles());
   }
 
   /** Git stops at a file that its settings include and that it cannot read. */
@@ -211,24 +205,16 @@ export class FileLimits implements FileRules {
     return GIT_FILES.map((path) => join(this.#userHome, path));
   }
 
-  /** The folders whose `.env` files are closed. */
-  #projects(): string[] {
-    const { file, cwd } = this.#config;
-    return unique([this.#run.origin.projectDir, cwd, file ? dirname(file) : cwd]);
+  /** Those of the project and of the configuration's folder. Each program's start looks again, and a tool goes by the name too. */
+  #envFiles(): string[] {
+    const { file, cwd, home } = this.#config;
+    const roots = unique([this.#run.origin.projectDir, cwd, file ? dirname(file) : cwd]);
+    this.#foundEnvFiles ??= roots.flatMap((root) =>
+      envFilesIn(root, [home, ...SYSTEM, ...this.#skillFolders()], this.#userHome),
+    );
+    return this.#foundEnvFiles;
   }
 }
 
 /** Bundled programs import Baton's modules and its dependencies, which npm may have put beside it. */
 const installedAt = () => /^.*?\/node_modules(?=\/)/.exec(PACKAGE_DIR)?.[0] ?? PACKAGE_DIR;
-
-function privateEntryIn(root: string): string | undefined {
-  const folders = [root];
-  for (const folder of folders) {
-    const entries = entriesOf(folder);
-    const found = entries.find(({ name }) => isEnvFile(name) || [".git", ...WORKSPACE_FOLDERS].includes(name));
-    if (found) return join(folder, found.name);
-    for (const entry of entries) if (entry.isDirectory()) folders.push(join(folder, entry.name));
-    if (folders.length > MOST_FOLDERS) return join(root, `… (over ${MOST_FOLDERS} folders)`);
-  }
-  return undefined;
-}

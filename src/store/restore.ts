@@ -8,7 +8,7 @@ import { deliveriesRestored } from "./deliveries.ts";
 import { Conflict } from "./errors.ts";
 import { GATEWAY_LOCK } from "./locks.ts";
 import { homeOf, pathsMoved } from "./relocate.ts";
-import { HANDED_OVER, Runs } from "./runs.ts";
+import { HANDED_OVER, type Loaded, Runs } from "./runs.ts";
 import { type Driver, statement, type Write } from "./sql.ts";
 import { RESTORED, Volume } from "./volume.ts";
 
@@ -74,16 +74,19 @@ async function homeOfRuns(driver: Driver, runs: Runs): Promise<string | undefine
   return undefined;
 }
 
-/** The writes for each. One that was at work is handed over, so that whoever takes it starts its steps afresh. */
 async function liveRunsRestored(driver: Driver, runs: Runs, moment: Moment): Promise<Write[][]> {
   const writes: Write[][] = [];
   for (const { id } of await driver.all<{ id: string }>(
     "SELECT id FROM runs WHERE status IN ('running', 'awaiting_user')",
   )) {
     const loaded = await runs.load(id);
-    if (!loaded) continue;
-    const change = advance(loaded.plan, loaded.run, { type: "restore" }, moment);
-    writes.push(runs.advanced(loaded, needsWorker(change.state) ? HANDED_OVER : null, change, undefined));
+    if (loaded) writes.push(runRestored(runs, loaded, moment));
   }
   return writes;
+}
+
+/** A run that was at work is handed over, so that whoever takes it starts its steps afresh. */
+export function runRestored(runs: Runs, loaded: Loaded, moment: Moment): Write[] {
+  const change = advance(loaded.plan, loaded.run, { type: "restore" }, moment);
+  return runs.advanced(loaded, needsWorker(change.state) ? HANDED_OVER : null, change, undefined);
 }

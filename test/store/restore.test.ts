@@ -7,7 +7,7 @@ import { Store } from "../../src/store/store.ts";
 import { served, TOKEN } from "../app/console/api.ts";
 import { WebClient } from "../fakes/web-client.ts";
 import { releasedTeam } from "../released/home.ts";
-import { dumpOf, loadDump } from "../support/postgres.ts";
+import { cloneDatabase, dumpOf, loadDump } from "../support/postgres.ts";
 import { emit, exec, isAlive, Site, until } from "../support/site.ts";
 import { newSite, withButton } from "../support/team.ts";
 
@@ -28,6 +28,18 @@ async function backUp(site: Site) {
     site.env.BATON_DATABASE_URL = Site.newDatabase();
     loadDump(site.env.BATON_DATABASE_URL, dump);
   };
+}
+
+/** Copies the stopped database's own files, so that nothing in it shows a restore. Returns a function that puts them back. */
+function snapshotOf(site: Site) {
+  const url = site.env.BATON_DATABASE_URL;
+  if (url) {
+    const copy = cloneDatabase(url);
+    return () => Object.assign(site.env, { BATON_DATABASE_URL: copy });
+  }
+  const [file, kept] = [join(site.home, "baton.db"), join(site.dir, "snapshot.db")];
+  cpSync(file, kept);
+  return () => cpSync(kept, file);
 }
 
 function releasing() {
@@ -82,6 +94,29 @@ test.for(["another", "the same"])(
     expect(existsSync(site.home)).toBe(home === site.home);
   },
 );
+
+test("a run asks again when its database alone is rolled back in place", async () => {
+  const site = releasing();
+  const first = await served(site);
+  const { id } = await first.launch("release", "awaiting_user");
+  await first.stop();
+  const rollBack = snapshotOf(site);
+  const second = await served(site);
+  await second.press("Approve");
+  await second.reaches(id, "ok");
+  await second.stop();
+  rollBack();
+
+  const { read, press, reaches, app } = await served(site);
+  await press("Approve");
+  for (const step of ["ship", "note"]) {
+    await until(async () => statusOf(await read(`/api/runs/${id}`), step) === "in_doubt");
+    await app.idle();
+    await press("Mark done");
+  }
+  await reaches(id, "ok");
+  expect(site.lines("ledger.txt")).toEqual(["ship"]);
+});
 
 test("a copy leaves the original's program alone, even when its step is retried there", async () => {
   const site = newSite();

@@ -70,6 +70,13 @@ export function newDatabase(serverUrl) {
   return `${serverUrl}/${name}`;
 }
 
+/** The address of a copy that is made file by file, as a snapshot is. */
+export function cloneDatabase(url) {
+  const [server, name] = [new URL(".", url), new URL(url).pathname.slice(1)];
+  psql(`${server}postgres`, `CREATE DATABASE ${name}_copy TEMPLATE ${name}`);
+  return `${server}${name}_copy`;
+}
+
 export function dumpOf(url, ...flags) {
   return execFileSync(join(POSTGRES_BIN, "pg_dump"), [...flags, url], { encoding: "utf8" });
 }

@@ -30,8 +30,8 @@ export interface ProcessOptions extends CommandLine {
   listing?: boolean;
   /** An operator may watch what it prints. */
   live?: boolean;
-  /** Confines it. Asked at each start, since the grants list what is on disk. */
-  grants?(): FileGrants;
+  /** Confines it. */
+  grants?: FileGrants;
   /** Whether its stderr shows that it failed, although its status says that it did not. */
   failed?(stderr: string): boolean;
 }
@@ -40,6 +40,9 @@ export interface ProcessOptions extends CommandLine {
 export class ExitFailure extends Error {
   override name = "ExitFailure";
 }
+
+/** The program never began, because a file among its grants had just been removed. */
+export class LostGrant extends ExitFailure {}
 
 /** The program was stopped part-way, so what it had done by then is unknown. */
 export class TimedOut extends Error {
@@ -54,7 +57,6 @@ export class TooMuchOutput extends Error {
 const TAIL_CHARS = 2000;
 /** Far more than is shown, so that a secret which straddles the cut is still whole when it is looked for. */
 const KEPT_BYTES = 128 * 1024;
-const MOST_STARTS = 10;
 const DRAIN_MS = 250;
 /** A longer delay overflows Node's timers, which then fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -65,23 +67,20 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
  */
 export async function runProcess(options: ProcessOptions, hooks: ProcessHooks): Promise<Decoded> {
   const name = options.name ?? basename(options.argv[0] ?? "");
-  for (let starts = 1; ; starts++) {
-    const grants = options.grants?.();
-    const { child, stdout, stderr } = await runOnce({ ...options, name }, grants, hooks);
-    if (child.exitCode === 0 && !options.failed?.(stderr)) return stdout;
-    if (grants && starts < MOST_STARTS && lostGrant(child.exitCode, stderr, grants)) continue;
-    const exit = child.exitCode === 0 ? "reported a failure" : `exited with status ${child.exitCode}`;
-    const ending = child.signalCode ? `was ended by ${child.signalCode}` : exit;
-    const said = tail(hooks.redact(withoutNotice(stderr))) || tail(hooks.redact(stdout.text));
-    throw new ExitFailure(said ? `${name} ${ending}: ${said}` : `${name} ${ending}.`);
-  }
+  const { child, stdout, stderr } = await runToEnd({ ...options, name }, hooks);
+  if (child.exitCode === 0 && !options.failed?.(stderr)) return stdout;
+  const exit = child.exitCode === 0 ? "reported a failure" : `exited with status ${child.exitCode}`;
+  const ending = child.signalCode ? `was ended by ${child.signalCode}` : exit;
+  const said = tail(hooks.redact(withoutNotice(stderr))) || tail(hooks.redact(stdout.text));
+  const Failure = options.grants && lostGrant(child.exitCode, stderr, options.grants) ? LostGrant : ExitFailure;
+  throw new Failure(said ? `${name} ${ending}: ${said}` : `${name} ${ending}.`);
 }
 
-async function runOnce(options: ProcessOptions, grants: FileGrants | undefined, hooks: ProcessHooks) {
+async function runToEnd(options: ProcessOptions, hooks: ProcessHooks) {
   const { signal, clock } = hooks;
   const { name } = options;
   signal.throwIfAborted();
-  const { child, group, release, close } = await launch(options, grants);
+  const { child, group, release, close } = await launch(options, options.grants);
 
   let stop: (reason: unknown) => void = () => {};
   const stopped = new Promise<never>((_, reject) => {

@@ -204,6 +204,27 @@ test("doctor and skills inspect say that programs are confined", async () => {
 });
 
 describe("in a workspace that holds something closed, a program", () => {
+  test("cannot read a .env in a subfolder, even one that has just appeared", async () => {
+    const { site, play } = await install({ workspaces: { flow: "./work" } });
+    const files = ["apps/api/index.js", "apps/api/.env.example", "apps/api/.env.local", "apps/web/.env"];
+    for (const path of files.slice(0, 3)) site.write(`work/${path}`, "x");
+    site.write("work/apps/web/index.js", "x");
+    program(site, "probe", READS, trying([...files.map((path) => `cat ${path}`), "ls apps/web"]));
+    expect((await play([exec("go", "probe")])).final_text).toBe("yes\nyes\nno\nno\nyes");
+    site.write(`work/${files[3]}`, "x");
+    expect((await play([exec("go", "probe")])).final_text).toBe("yes\nyes\nno\nno\nno");
+  });
+
+  test("fails when it was refused a subfolder, and not for a refusal elsewhere", async () => {
+    const { site, play } = await install({ workspaces: { flow: "./work" } });
+    site.write("work/apps/api/.env", "x");
+    site.write("work/docs/a.txt", "TODO\n");
+    program(site, "apps", READS, "grep -r TODO apps | wc -l");
+    program(site, "docs", READS, "ls /proc; mkdir docs/cache; grep -r TODO docs | wc -l");
+    expect((await play([exec("go", "apps")])).error).toContain("nor list a folder");
+    expect((await play([exec("go", "docs")])).final_text).toBe("1");
+  });
+
   test.for([".env", "attachments/another/cv.pdf"])("never reports a workspace with %s as empty", async (path) => {
     const { site, play } = await install({ workspaces: { flow: "./work" } });
     site.write("work/a.txt", "TODO\n");

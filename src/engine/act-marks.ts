@@ -1,0 +1,29 @@
+/**
+ * A snapshot or a failover can take the database back in time, and leave the home as it was. So a run marks in the home
+ * the version at which each of its side effects began. A stored run that is behind its marks has forgotten one.
+ */
+import { appendFileSync, mkdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { tried } from "../base/errors.ts";
+import { readIfThere } from "../base/paths.ts";
+import { familyDir } from "../machine/folders.ts";
+import { hasEnded, type Run } from "../machine/state.ts";
+
+const fileOf = (home: string, { id, origin }: Run) => join(familyDir(home, origin.family), `${id}.acts`);
+
+/** To be called once that version is on disk. A home that cannot be written does not hold the step up. */
+export function markAct(home: string, run: Run): void {
+  const file = fileOf(home, run);
+  tried(() => {
+    mkdirSync(dirname(file), { recursive: true });
+    appendFileSync(file, `\n${run.version}`);
+  });
+}
+
+export function isRolledBack(home: string, run: Run): boolean {
+  return !hasEnded(run) && Number(readIfThere(fileOf(home, run)).split("\n").at(-1)) > run.version;
+}
+
+export function clearMarks(home: string, run: Run): void {
+  rmSync(fileOf(home, run), { force: true });
+}

@@ -1,0 +1,52 @@
+/** Searches a folder for what a confined program must not reach. */
+
+import type { Dirent } from "node:fs";
+import { join } from "node:path";
+import { DiskMemo } from "../base/disk-memo.ts";
+import { entriesOf } from "../base/path-rules.ts";
+import { WORKSPACE_FOLDERS } from "../services/skills/layers.ts";
+
+const MOST_FOLDERS = 2000;
+const NOT_THE_PROJECTS = [".git", "node_modules", ...WORKSPACE_FOLDERS];
+
+export const isEnvFile = (name: string) => /^\.env(rc|\.(?!example$|sample$|template$).+)?$/i.test(name);
+
+const envFiles = new DiskMemo<string[]>();
+
+/** The `.env` files in a project's first folders, apart from the `skipped` ones and the dot-entries of `userHome`. */
+export function envFilesIn(root: string, skipped: string[], userHome: string): string[] {
+  const enters = (folder: string, name: string) =>
+    !NOT_THE_PROJECTS.includes(name) &&
+    !(folder === userHome && name.startsWith(".")) &&
+    !skipped.includes(join(folder, name));
+  return envFiles.get([root, userHome, ...skipped].join("\0"), () => {
+    const found = { value: [] as string[], from: [] as string[] };
+    for (const [folder, entries] of listings(root, enters)) {
+      found.value.push(...entries.flatMap(({ name }) => (isEnvFile(name) ? join(folder, name) : [])));
+      if (found.from.push(folder) >= MOST_FOLDERS) break;
+    }
+    return found;
+  });
+}
+
+/** A repository, skills or a `.env` file. A folder that is too large to search may hold any of them. */
+export function privateEntryIn(root: string): string | undefined {
+  let searched = 0;
+  for (const [folder, entries] of listings(root, () => true)) {
+    if (++searched > MOST_FOLDERS) return join(root, `… (over ${MOST_FOLDERS} folders)`);
+    const found = entries.find(({ name }) => isEnvFile(name) || [".git", ...WORKSPACE_FOLDERS].includes(name));
+    if (found) return join(folder, found.name);
+  }
+  return undefined;
+}
+
+/** Each folder with what it holds, the nearest to the root first. */
+function* listings(root: string, enters: (folder: string, name: string) => boolean): Generator<[string, Dirent[]]> {
+  const folders = [root];
+  for (const folder of folders) {
+    const entries = entriesOf(folder);
+    yield [folder, entries];
+    for (const entry of entries)
+      if (entry.isDirectory() && enters(folder, entry.name)) folders.push(join(folder, entry.name));
+  }
+}
