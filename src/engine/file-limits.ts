@@ -18,7 +18,7 @@ import { TOOLCHAINS_FOLDER } from "../services/toolchains/toolchains.ts";
 import type { FileRules } from "../services/tools/tool.ts";
 import { writesFiles } from "../workflow/risk.ts";
 import type { SkillText } from "../workflow/skill/skill.ts";
-import { envFilesIn, isEnvFile, privateEntryIn } from "./private-files.ts";
+import { type EnvFiles, envFilesIn, isEnvFile, privateEntryIn } from "./private-files.ts";
 import type { RunSettings } from "./settings.ts";
 
 /** Named one by one, so that configuring one of them as a workspace does not open it. */
@@ -54,7 +54,8 @@ export class FileLimits implements FileRules {
   readonly #config: RunSettings;
   readonly #run: Pick<Run, "name" | "origin">;
   #layers: string[] | undefined;
-  #foundEnvFiles: string[] | undefined;
+  /** For tools, which also go by a file's name, and so need not search again. */
+  #knownEnvFiles: EnvFiles[] | undefined;
 
   constructor(config: RunSettings, run: Pick<Run, "name" | "origin">) {
     this.#config = config;
@@ -72,7 +73,8 @@ export class FileLimits implements FileRules {
   }
 
   mayRead(path: string, skillDirs: string[] = []): boolean {
-    return !isEnvFile(basename(path)) && this.#readable(skillDirs).allows(path);
+    this.#knownEnvFiles ??= this.#envFiles();
+    return !isEnvFile(basename(path)) && this.#readable(skillDirs, this.#knownEnvFiles).allows(path);
   }
 
   /** A folder that holds the workspace itself was meant to be written to. */
@@ -98,8 +100,7 @@ export class FileLimits implements FileRules {
     const place = [name, origin.projectDir, isShared(origin), attached && origin.family, ...this.#skillRoots()];
     const trees = treesByConfig.get(this.#config) ?? new DiskMemo();
     treesByConfig.set(this.#config, trees);
-    this.#foundEnvFiles = undefined;
-    const key = [...place, skill.name, skill.dir, env.PATH, ...files, ...this.#envFiles()].join("\0");
+    const key = [...place, skill.name, skill.dir, env.PATH, ...files].join("\0");
     return {
       readOnly: trees.get(key, () => this.#trees(skill, env.PATH ?? "", files)),
       readWrite: [...this.writable(skill), ...SINKS],
@@ -109,12 +110,19 @@ export class FileLimits implements FileRules {
   #trees(skill: SkillText, path: string, files: string[]): { value: string[]; from: string[] } {
     const inHome = [...FONTS, ...GIT_SETTINGS].map((each) => join(this.#userHome, each));
     const needed = [skill.dir, ...installationsOn(path, this.#userHome), ...inHome, ...this.#gitIncludes(), ...files];
-    const rules = this.#readable(needed, isShared(this.#run.origin))
+    const envFiles = this.#envFiles();
+    const rules = this.#readable(needed, envFiles, isShared(this.#run.origin))
       .close(SYSTEM)
       .open([...SYSTEM_FACTS, ...(this.#config.skills.paths[skill.name]?.read ?? [])]);
     const value = [...rules.trees(), "/proc/self"];
     const arranging = this.#skillRoots().flatMap((root) => WORKSPACE_FOLDERS.map((name) => join(root, name)));
-    const sources = [...rules.consulted, ...path.split(delimiter), ...this.#gitFiles(), ...arranging];
+    const sources = [
+      ...rules.consulted,
+      ...envFiles.flatMap(({ searched }) => searched),
+      ...path.split(delimiter),
+      ...this.#gitFiles(),
+      ...arranging,
+    ];
     // What is absent can appear only by a change to the nearest folder that is there.
     const nearest = (each: string): string => (existsSync(each) ? each : nearest(dirname(each)));
     return { value, from: unique(sources.map(nearest)) };
@@ -126,10 +134,10 @@ export class FileLimits implements FileRules {
     const closed = () =>
       [...this.#decisive(), ...this.#dotEntries(), ...this.#othersFiles()].map((path) => realPath(path) ?? path);
     for (const path of this.writable(skill)) {
-      const folder = realPath(path);
-      if (folder === undefined) continue;
       // Nothing that the configuration names lies in a folder that Baton made for the run.
       const fresh = path === origin.workspace && !isShared(origin);
+      const folder = fresh ? path : realPath(path);
+      if (folder === undefined) continue;
       const held = (fresh ? undefined : closed().find((each) => isWithin(folder, each))) ?? privateEntryIn(folder);
       if (held !== undefined) return relative(dirname(folder), held);
     }
@@ -173,7 +181,7 @@ export class FileLimits implements FileRules {
   }
 
   /** `needed` is opened where it lies in a closed folder, unless it is itself Baton's state. */
-  #readable(needed: string[], withWorkspace = true): PathRules {
+  #readable(needed: string[], envFiles: EnvFiles[], withWorkspace = true): PathRules {
     const { home, file, workspaces } = this.#config;
     const { workspace, projectDir, family } = this.#run.origin;
     const ours = (folder: string) => isWithin(folder, projectDir) || isWithin(workspace, folder);
@@ -189,7 +197,7 @@ export class FileLimits implements FileRules {
       ])
       .open([...this.#skillFolders(), installedAt(), join(home, TOOLCHAINS_FOLDER), ...needed])
       .close([home, ...STATE_FOLDERS.map((name) => join(home, name)), ...(file ? [file] : [])])
-      .close(this.#envFiles());
+      .close(envFiles.flatMap(({ files }) => files));
   }
 
   /** Git stops at a file that its settings include and that it cannot read. */
@@ -205,14 +213,10 @@ export class FileLimits implements FileRules {
     return GIT_FILES.map((path) => join(this.#userHome, path));
   }
 
-  /** Those of the project and of the configuration's folder. Each program's start looks again, and a tool goes by the name too. */
-  #envFiles(): string[] {
+  #envFiles(): EnvFiles[] {
     const { file, cwd, home } = this.#config;
     const roots = unique([this.#run.origin.projectDir, cwd, file ? dirname(file) : cwd]);
-    this.#foundEnvFiles ??= roots.flatMap((root) =>
-      envFilesIn(root, [home, ...SYSTEM, ...this.#skillFolders()], this.#userHome),
-    );
-    return this.#foundEnvFiles;
+    return roots.map((root) => envFilesIn(root, [home, ...SYSTEM, ...this.#skillFolders()], this.#userHome));
   }
 }
 

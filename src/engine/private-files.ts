@@ -11,21 +11,26 @@ const NOT_THE_PROJECTS = [".git", "node_modules", ...WORKSPACE_FOLDERS];
 
 export const isEnvFile = (name: string) => /^\.env(rc|\.(?!example$|sample$|template$).+)?$/i.test(name);
 
-const envFiles = new DiskMemo<string[]>();
+export interface EnvFiles {
+  files: string[];
+  searched: string[];
+}
+
+const envFiles = new DiskMemo<EnvFiles>();
 
 /** The `.env` files in a project's first folders, apart from the `skipped` ones and the dot-entries of `userHome`. */
-export function envFilesIn(root: string, skipped: string[], userHome: string): string[] {
+export function envFilesIn(root: string, skipped: string[], userHome: string): EnvFiles {
   const enters = (folder: string, name: string) =>
     !NOT_THE_PROJECTS.includes(name) &&
     !(folder === userHome && name.startsWith(".")) &&
     !skipped.includes(join(folder, name));
   return envFiles.get([root, userHome, ...skipped].join("\0"), () => {
-    const found = { value: [] as string[], from: [] as string[] };
+    const found: EnvFiles = { files: [], searched: [] };
     for (const [folder, entries] of listings(root, enters)) {
-      found.value.push(...entries.flatMap(({ name }) => (isEnvFile(name) ? join(folder, name) : [])));
-      if (found.from.push(folder) >= MOST_FOLDERS) break;
+      for (const { name } of entries) if (isEnvFile(name)) found.files.push(join(folder, name));
+      if (found.searched.push(folder) >= MOST_FOLDERS) break;
     }
-    return found;
+    return { value: found, from: found.searched };
   });
 }
 

@@ -4,26 +4,35 @@ import { mkdtemp, rm, rmdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Decoded } from "../../base/decode.ts";
 import { unique } from "../../base/lists.ts";
-import { entriesOf, realPath } from "../../base/path-rules.ts";
+import { realPath } from "../../base/path-rules.ts";
 import { isWithin } from "../../base/paths.ts";
 import { isShared } from "../../machine/folders.ts";
 import type { FileGrants } from "../../services/process/landlock.ts";
 import { ExitFailure, LostGrant, type ProcessOptions } from "../../services/process/run.ts";
 import { WORKSPACE_FOLDERS } from "../../services/skills/layers.ts";
+import type { ToolContext } from "../../services/tools/tool.ts";
 import type { SkillText } from "../../workflow/skill/skill.ts";
 import { PermanentError, type StepContext } from "./context.ts";
 
 const REFUSAL = /permission denied|EACCES|PermissionError|operation not permitted|EXDEV|cross-device/i;
 const MOST_STARTS = 10;
 
-export async function runConfined(skill: SkillText, options: ProcessOptions, context: StepContext): Promise<Decoded> {
+interface Program {
+  skill: SkillText;
+  /** Gets its working folder ready. */
+  setUp(): Promise<ProcessOptions>;
+  tools: ToolContext;
+}
+
+export async function runConfined(program: Program, context: StepContext): Promise<Decoded> {
+  const { skill } = program;
   const { run } = context;
   const writable = context.fileLimits().writable(skill);
   for (const folder of writable) if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
   const watched = isShared(run.origin) && writable.includes(run.origin.workspace) ? WORKSPACE_FOLDERS : [];
   const absent = watched.map((name) => join(run.origin.workspace, name)).filter((path) => !existsSync(path));
 
-  const outcome = await start(skill, options, context).then(
+  const outcome = await start(program, context).then(
     (stdout) => ({ stdout }),
     (error: unknown) => ({ error }),
   );
@@ -34,30 +43,33 @@ export async function runConfined(skill: SkillText, options: ProcessOptions, con
   throw outcome.error;
 }
 
-async function start(skill: SkillText, options: ProcessOptions, context: StepContext, starts = 1): Promise<Decoded> {
-  const [tools, limits] = [context.tools(), context.fileLimits()];
+async function start(program: Program, context: StepContext, starts = 1): Promise<Decoded> {
+  const { skill, tools } = program;
+  const limits = context.fileLimits();
   // In Baton's state, so that no other confined program can look into it.
   const own = limits.ownFolder;
   if (!existsSync(own)) mkdirSync(own, { recursive: true });
-  // The folder is made while the grants are checked. They rest on Baton's variables, since a skill could name anything in its own.
-  const [temporary, { readOnly, readWrite }] = await Promise.all([
-    mkdtemp(join(own, "tmp-")),
-    Promise.resolve().then(() => limits.grants(skill, tools.env)),
-  ]);
-  const grants = { readOnly, readWrite: [...readWrite, temporary] };
-  const env = { ...options.env, TMPDIR: temporary, TMP: temporary, TEMP: temporary, XDG_CACHE_HOME: temporary };
-  const failed = (stderr: string) => couldNotList(stderr, options.cwd, context.run.origin.projectDir, grants);
+  const making = mkdtemp(join(own, "tmp-"));
+  // From Baton's variables, never the skill's own, or it could name what it is granted.
+  const granting = async () => limits.grants(skill, tools.env);
   try {
+    const [temporary, options, { readOnly, readWrite }] = await Promise.all([making, program.setUp(), granting()]);
+    const grants = { readOnly, readWrite: [...readWrite, temporary] };
+    const env = { ...options.env, TMPDIR: temporary, TMP: temporary, TEMP: temporary, XDG_CACHE_HOME: temporary };
+    const { projectDir } = context.run.origin;
+    const failed = (stderr: string) => REFUSAL.test(stderr) && couldNotList(stderr, options.cwd, projectDir, grants);
     return await tools.runProcess({ ...options, env, grants, failed });
   } catch (error) {
-    if (error instanceof LostGrant && starts < MOST_STARTS) return start(skill, options, context, starts + 1);
+    if (error instanceof LostGrant && starts < MOST_STARTS) return start(program, context, starts + 1);
     throw error;
   } finally {
-    // Most programs leave it empty, and then the step need not wait.
-    if (entriesOf(temporary).length === 0) rmdir(temporary).catch(() => {});
-    else await rm(temporary, { recursive: true, force: true }).catch(() => {});
+    // The step does not wait for this. What is left behind is pruned with the run.
+    making.then(remove).catch(() => {});
   }
 }
+
+/** Most programs leave it empty. */
+const remove = (folder: string) => rmdir(folder).catch(() => rm(folder, { recursive: true, force: true }));
 
 /** `grep -r TODO . | wc -l` ends well, and prints 0, when it was refused a folder of the project. */
 function couldNotList(stderr: string, cwd: string, project: string, { readOnly, readWrite }: FileGrants): boolean {

@@ -7,8 +7,10 @@ import { giveWay } from "../../base/event-loop.ts";
 import { type Json, type JsonObject, stringsIn } from "../../base/json.ts";
 import { isWithin } from "../../base/paths.ts";
 import { clip } from "../../base/text.ts";
+import type { ProcessOptions } from "../../services/process/run.ts";
 import type { System } from "../../services/readiness.ts";
 import { writeBytes } from "../../services/tools/disk.ts";
+import type { ToolContext } from "../../services/tools/tool.ts";
 import { insideWorkspace, writablePath } from "../../services/tools/workspace.ts";
 import { usesNetwork } from "../../workflow/risk.ts";
 import type { Entrypoint, SkillText } from "../../workflow/skill/skill.ts";
@@ -38,8 +40,7 @@ export function prepareSkill(
   const { argv, stdin, env, files } = call;
   const folder = (entrypoint.cwd ?? ".").replaceAll("{baseDir}", () => skill.dir);
 
-  async function start({ confined }: Demands, mayWrite: boolean): Promise<Decoded> {
-    const tools = context.tools();
+  async function setUp(tools: ToolContext, { confined }: Demands, mayWrite: boolean): Promise<ProcessOptions> {
     const cwd = await insideWorkspace(tools.workspace, folder);
     if (mayWrite) await mkdir(cwd, { recursive: true });
     else if (files.length > 0)
@@ -52,7 +53,7 @@ export function prepareSkill(
         path,
         Buffer.from(content),
       );
-    const options = {
+    return {
       name: skill.name,
       argv,
       cwd,
@@ -65,7 +66,14 @@ export function prepareSkill(
         ...secretsFor(skill, system),
       },
     };
-    const { text, note } = await (confined ? runConfined(skill, options, context) : tools.runProcess(options));
+  }
+
+  async function start(demands: Demands, mayWrite: boolean): Promise<Decoded> {
+    const tools = context.tools();
+    const program = { skill, tools, setUp: () => setUp(tools, demands, mayWrite) };
+    const { text, note } = await (demands.confined
+      ? runConfined(program, context)
+      : tools.runProcess(await program.setUp()));
     // Before parsing, whose error quotes a piece that could hold half of a secret.
     return { text: await parsed(context.redact(text), entrypoint.parse), note };
   }

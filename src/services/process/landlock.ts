@@ -13,6 +13,9 @@ export type Confinement = "full" | "partial" | "none";
 
 const OLD_KERNEL_NOTICE = /^landlock-run: partial enforcement.*\n/;
 
+/** Programs share one long list of what they may read. */
+const readingArgs = new WeakMap<string[], string[]>();
+
 let probed: { launcher: string; level: Confinement } | undefined;
 
 function landlock(): { launcher: string; level: Confinement } {
@@ -28,8 +31,10 @@ function landlock(): { launcher: string; level: Confinement } {
 export const confinement = (): Confinement => landlock().level;
 
 /** The command that runs `argv` with those grants and no others. The launcher is static, so no variable can reach into it. */
-export function confined(argv: string[], grants: FileGrants): string[] {
-  return [landlock().launcher, ...grantArgs(grants), "--", ...argv];
+export function confined(argv: string[], { readOnly, readWrite }: FileGrants): string[] {
+  const reading = readingArgs.get(readOnly) ?? grantArgs({ readOnly });
+  readingArgs.set(readOnly, reading);
+  return [landlock().launcher].concat(reading, grantArgs({ readWrite }), "--", argv);
 }
 
 /** Whether the launcher gave up, before the program began, because a file was removed just after it was listed. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { install, tool } from "../../support/installation.ts";
 import { unprivileged } from "../../support/postgres.ts";
-import { exec } from "../../support/site.ts";
+import { exec, until } from "../../support/site.ts";
 import { newSite } from "../../support/team.ts";
 
 const READS = ["filesystem-read"];
@@ -107,7 +107,9 @@ test("a program writes to its run's own folder, and its temporary one goes with 
   const { site, run } = await install();
   program(site, "probe", READS, 'echo x > kept; echo x > "$TMPDIR/scratch"; echo "$TMPDIR"');
   const { status, final_text, workspace } = await run("use-probe");
-  expect([status, readdirSync(workspace), existsSync(final_text)]).toEqual(["ok", ["kept"], false]);
+  expect([status, readdirSync(workspace)]).toEqual(["ok", ["kept"]]);
+  expect(final_text).toContain("/tmp-");
+  await until(() => !existsSync(final_text));
 });
 
 test("a file that appears between two programs is closed or open like any other", async () => {
