@@ -31,6 +31,8 @@ export interface Frame {
   readonly scope: Scope;
   readonly budget: Budget;
   readonly locals?: Map<string, Evaluated>;
+  /** In the body of a loop, how far that has got. */
+  loop?: { items: readonly Value[]; index: number };
   readonly outer?: Frame;
 }
 
@@ -159,9 +161,26 @@ function lookUp(name: string, frame: Frame): Evaluated {
     frame.budget.characters(1);
     const local = level.locals?.get(name);
     if (local !== undefined) return local;
+    if (level.loop && name === "loop") return loopVariable(level.loop);
   }
   const value = entry(frame.scope, name);
   return value === undefined ? missingName(name) : value;
+}
+
+function loopVariable({ items, index }: NonNullable<Frame["loop"]>): Value {
+  const { length } = items;
+  const loop: Record<string, Value> = {
+    index: index + 1,
+    index0: index,
+    revindex: length - index,
+    revindex0: length - index - 1,
+    first: index === 0,
+    last: index === length - 1,
+    length,
+  };
+  if (index > 0) loop.previtem = items[index - 1] ?? null;
+  if (index < length - 1) loop.nextitem = items[index + 1] ?? null;
+  return loop;
 }
 
 const missingName = (name: string) => new Missing(() => `${name} is not defined`);

@@ -54,7 +54,7 @@ export class Budget {
 export class Writer {
   readonly #budget: Budget;
   #joined = "";
-  #pieces: string[] = [];
+  #pieces: string[] | undefined;
   #length = 0;
 
   constructor(budget: Budget) {
@@ -62,15 +62,17 @@ export class Writer {
   }
 
   get text(): string {
-    return this.#joined + this.#pieces.join("");
+    return this.#pieces ? this.#joined + this.#pieces.join("") : this.#joined;
   }
 
   add(piece: string): void {
     this.#length += piece.length;
     this.#budget.fit(this.#length);
     this.#budget.characters(piece.length);
+    if (this.#length < 200) this.#joined += piece;
     // A million small pieces, all kept until the end, would keep the garbage collector busy.
-    if (this.#pieces.push(piece) === 1000) [this.#joined, this.#pieces] = [this.text, []];
+    else if (!this.#pieces) this.#pieces = [piece];
+    else if (this.#pieces.push(piece) === 1000) [this.#joined, this.#pieces] = [this.text, undefined];
   }
 }
 

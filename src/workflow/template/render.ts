@@ -2,6 +2,7 @@
 
 import type { Json } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { at } from "../../base/lists.ts";
 import { TemplateError, Withheld } from "./errors.ts";
 import { attempt, defined, type Evaluated, evaluate, type Frame, isMet, Missing, naming } from "./evaluate.ts";
 import { Budget, deeper, tooLarge, Writer } from "./limits.ts";
@@ -103,7 +104,7 @@ function capture(statements: Statement[], frame: Frame, escaped?: Escape): strin
 
 /** Names set in the new block end with it. */
 function inside(outer: Frame, escaped?: Escape): Block {
-  return { scope: outer.scope, budget: outer.budget, locals: new Map(), outer, escaped };
+  return { scope: outer.scope, budget: outer.budget, locals: new Map(), loop: undefined, outer, escaped };
 }
 
 function run(statements: Statement[], block: Block, writer: Writer): void {
@@ -142,9 +143,11 @@ function run(statements: Statement[], block: Block, writer: Writer): void {
 }
 
 function runLoop({ names, items: source, condition, body, otherwise }: Loop, outer: Block, writer: Writer): void {
+  // One block serves every item, since making one costs more than most bodies do.
+  const block = inside(outer, outer.escaped);
   const enter = (item: Value) => {
     outer.budget.steps(2);
-    const block = inside(outer, outer.escaped);
+    if (block.locals.size > names.length) block.locals.clear();
     assign(names, item, block);
     return block;
   };
@@ -152,31 +155,20 @@ function runLoop({ names, items: source, condition, body, otherwise }: Loop, out
   const all = naming(source, () => itemsOf(value, outer.budget));
   const items = condition ? all.filter((item) => isMet(condition, enter(item))) : all;
   if (items.length === 0) run(otherwise, inside(outer, outer.escaped), writer);
-  items.forEach((item, index) => {
-    const block = enter(item);
-    block.locals.set("loop", loopVariable(items, index));
-    run(body, block, writer);
-  });
-}
-
-function loopVariable(items: readonly Value[], index: number): Value {
-  const { length } = items;
-  const loop: Record<string, Value> = {
-    index: index + 1,
-    index0: index,
-    revindex: length - index,
-    revindex0: length - index - 1,
-    first: index === 0,
-    last: index === length - 1,
-    length,
-  };
-  if (index > 0) loop.previtem = items[index - 1] ?? null;
-  if (index < length - 1) loop.nextitem = items[index + 1] ?? null;
-  return loop;
+  const loop = { items, index: 0 };
+  block.loop = loop;
+  for (const item of items) {
+    run(body, enter(item), writer);
+    loop.index += 1;
+  }
 }
 
 function assign(names: string[], result: Evaluated, { locals, budget }: Block): void {
-  const parts = names.length === 1 ? [result] : itemsOf(defined(result), budget);
+  if (names.length === 1) {
+    locals.set(at(names, 0), result);
+    return;
+  }
+  const parts = itemsOf(defined(result), budget);
   if (parts.length !== names.length) {
     throw new TemplateError(`${names.join(", ")} needs ${names.length} values, not ${parts.length}`);
   }

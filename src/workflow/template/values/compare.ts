@@ -45,14 +45,16 @@ export function equal(a: Value, b: Value, budget: Budget, depth = 0): boolean {
 
 /** Negative if `a` comes first, positive if `b` does. */
 export function order(a: Value, b: Value, budget: Budget, depth = 0): number {
-  const [s, t] = [asText(a), asText(b)];
+  const s = asText(a);
+  const t = asText(b);
   if (s !== undefined && t !== undefined) {
     let at = 0;
     while (at < s.length && s.charCodeAt(at) === t.charCodeAt(at)) at++;
     budget.characters(at + 1);
     return (s.codePointAt(at) ?? -1) - (t.codePointAt(at) ?? -1);
   }
-  const [x, y] = [asNumber(a), asNumber(b)];
+  const x = asNumber(a);
+  const y = asNumber(b);
   if (x !== undefined && y !== undefined) return Number(x > y) - Number(x < y);
   const lists = sameKindOfList(a, b);
   if (!lists) {
