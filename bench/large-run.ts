@@ -1,4 +1,4 @@
-/** The memory that it takes to read an ended run with 300 MB of outputs, through the command line and the API. */
+/** The memory that it takes to approve a run with 300 MB of outputs, and then to read it through the command line and the API. */
 import { spawn } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
@@ -17,7 +17,7 @@ const OUTPUT_BYTES = 3.9 * 2 ** 20;
 const LAST_STATUS = new URL("workers/last-status.mjs", import.meta.url);
 
 type Reading = Record<"megabytes" | "seconds", number>;
-type Shown = { status: string; steps: { output: string; input: { text?: string } }[] };
+type Shown = { status: string; steps: { id: string; output: string; input: { text?: string } }[] };
 
 const hashOf = (text: string) => createHash("sha256").update(text).digest("hex");
 
@@ -37,7 +37,7 @@ async function parseCondensed(answer: AsyncIterable<Uint8Array>): Promise<Shown>
   return JSON.parse([...closed, open].join('"')) as Shown;
 }
 
-/** The first step reads a file, and each later one gives that text behind its own number. */
+/** The first step reads a file, and each later one gives that text behind its own number. The last waits for a gate. */
 async function makeRun(site: Site): Promise<{ id: string; hashes: string[] }> {
   const text = randomBytes(OUTPUT_BYTES * 0.75).toString("base64");
   site.write("work/large.txt", text);
@@ -45,11 +45,12 @@ async function makeRun(site: Site): Promise<{ id: string; hashes: string[] }> {
   const later = Array.from({ length: STEPS - 1 }, (_, i) => i + 1);
   site.workflow("large", [
     { id: "s0", kind: "tool_call", tool: "read_file", tool_args: { path: "large.txt" } },
-    ...later.map((i) => emit(`s${i}`, `${i}:{{ outputs.s0 }}`, { depends_on: [`s${i - 1}`] })),
+    emit("gate", "Go", { depends_on: [`s${STEPS - 2}`], approval: true }),
+    ...later.map((i) => emit(`s${i}`, `${i}:{{ outputs.s0 }}`, { depends_on: [i < STEPS - 1 ? `s${i - 1}` : "gate"] })),
   ]);
   return withGateway(site, async (gateway) => {
     const id = await gateway.start("large");
-    await gateway.reached("large");
+    await gateway.reached("large", "awaiting_user");
     return { id, hashes: [hashOf(text), ...later.map((i) => hashOf(`${i}:${text}`))] };
   });
 }
@@ -57,7 +58,8 @@ async function makeRun(site: Site): Promise<{ id: string; hashes: string[] }> {
 /** Reads an answer to its end, fails unless it is whole, and gives the seconds that it took. */
 async function readWhole(answer: AsyncIterable<Uint8Array>, hashes: string[]): Promise<number> {
   const start = performance.now();
-  const { status, steps } = await parseCondensed(answer);
+  const { status, steps: all } = await parseCondensed(answer);
+  const steps = all.filter(({ id }) => id !== "gate");
   const whole = steps.filter(({ input, output }, i) => output === hashes[i] && (i === 0 || input.text === output));
   if (status !== "ok" || steps.length !== STEPS || whole.length !== STEPS)
     throw new Error(`The run is shown as ${status}, with ${whole.length} of ${STEPS} steps whole.`);
@@ -72,6 +74,14 @@ async function byCommand(site: Site, id: string, hashes: string[]): Promise<Read
   return { seconds, megabytes: peakMegabytes(site.lines("last-status.txt").join("\n")) };
 }
 
+const approve = (site: Site, id: string): Promise<number> =>
+  withGateway(site, async (gateway) => {
+    const { code, stderr } = await site.cli(["runs", "resume", id, "--approve", "gate"]);
+    if (code !== 0) throw new Error(`runs resume exited with ${code}: ${stderr}`);
+    await gateway.reached("large");
+    return peakMegabytes(statusOf(gateway.pid));
+  });
+
 const byApi = (site: Site, id: string, hashes: string[]): Promise<Reading> =>
   withGateway(site, async (gateway) => {
     const { body } = await gateway.ask(`/runs/${id}`);
@@ -80,14 +90,18 @@ const byApi = (site: Site, id: string, hashes: string[]): Promise<Reading> =>
   });
 
 export async function measureLargeRun(): Promise<boolean> {
-  console.log(`\nPeak memory, in MB, of reading an ended run of ${STEPS} steps of 3.9 MB`);
-  const rounds = await inFreshSite(async (site) => {
+  console.log(`\nPeak memory, in MB, of approving and then reading a run of ${STEPS} steps of 3.9 MB`);
+  const { approving, rounds } = await inFreshSite(async (site) => {
     const { id, hashes } = await makeRun(site);
-    return interleave(ROUNDS, {
-      "runs show --json": () => byCommand(site, id, hashes),
-      "GET /api/runs/ID": () => byApi(site, id, hashes),
-    });
+    return {
+      approving: await approve(site, id),
+      rounds: await interleave(ROUNDS, {
+        "runs show --json": () => byCommand(site, id, hashes),
+        "GET /api/runs/ID": () => byApi(site, id, hashes),
+      }),
+    };
   });
+  const approved = row("a gateway that ends it", [approving], { under: 300 });
   return (["runs show --json", "GET /api/runs/ID"] as const)
     .map((way) =>
       row(
@@ -97,5 +111,5 @@ export async function measureLargeRun(): Promise<boolean> {
         `${figure(median(rounds.map((round) => round[way].seconds)))} s`,
       ),
     )
-    .every(Boolean);
+    .every((met) => met && approved);
 }

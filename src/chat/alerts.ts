@@ -59,7 +59,7 @@ async function closedCards(
   if (
     shared &&
     isWithdrawn(closed) &&
-    (await store.runs.heldByDayBudget()).some((held) => held.wait.limitUsd === limitUsd)
+    (await store.waits.heldByDayBudget()).some((held) => held.wait.limitUsd === limitUsd)
   )
     return [];
   const cards: [number, Card][] = [];

@@ -83,7 +83,7 @@ export async function formNamed(turn: Turn<Typed>): Promise<FormAction | undefin
   if (!turn.capabilities.mentionInThreads || place.thread === undefined || event.casual || !turn.admitted)
     return undefined;
   const found: FormAction[] = [];
-  for (const id of await store.runs.askingIn(place.chat, MOST_FORMS)) {
+  for (const id of await store.waits.askingIn(place.chat, MOST_FORMS)) {
     const loaded = await parts.engine.load(id);
     for (const wait of loaded?.run.waits ?? []) {
       const mine = loaded && wait.place.thread === place.thread && !refusalFor(loaded.run, wait, actor);

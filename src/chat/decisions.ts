@@ -42,7 +42,7 @@ export async function onDecisionAction(turn: Turn, action: DecisionAction): Prom
 /** The button for the day's budget names one of the runs that wait. If that one has ended, another stands in. */
 async function stillWaiting(turn: Turn, wait: Wait): Promise<(Loaded & { wait: Wait }) | undefined> {
   if (!isForDay(wait) || !isWithdrawn(wait)) return undefined;
-  const held = await turn.store.runs.heldByDayBudget();
+  const held = await turn.store.waits.heldByDayBudget();
   const other = held.find((each) => each.wait.renewsAt === wait.renewsAt && each.wait.raiseToUsd === wait.raiseToUsd);
   return other && findWait(turn, { run: other.runId, wait: other.wait.number });
 }

@@ -110,7 +110,7 @@ export class TurnLoop implements Host {
     const access = await this.#parts.access.current();
     const chat = access.current(event.place.chat);
     if (access.admits(chat, event.from.id, event.direct) || isAdmin(access.actor(event.from))) return true;
-    return (await this.#parts.store.runs.askingIn(chat, 1)).length > 0;
+    return (await this.#parts.store.waits.askingIn(chat, 1)).length > 0;
   }
 
   /** Stores a message so that it can be acknowledged, and handles it afterwards. */

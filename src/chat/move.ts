@@ -19,7 +19,7 @@ const MOST_RUNS = 50;
 export async function askedIn(parts: AskParts, chat: string): Promise<(Loaded & { waits: Wait[] })[]> {
   const access = await parts.access.current();
   const found = [];
-  for (const runId of await parts.store.runs.askingIn(chat, MOST_RUNS)) {
+  for (const runId of await parts.store.waits.askingIn(chat, MOST_RUNS)) {
     const loaded = await parts.engine.load(runId);
     const waits = loaded?.run.waits.filter((wait) => isOpen(wait) && access.current(wait.place.chat) === chat);
     if (loaded && waits) found.push({ ...loaded, waits });

@@ -12,6 +12,7 @@ import { merged } from "../base/merged.ts";
 import { advance } from "../machine/advance.ts";
 import type { Advance, Moment, RunEvent } from "../machine/events.ts";
 import { hasEnded, needsWorker, nextDue, type Run } from "../machine/state.ts";
+import { NotLoaded } from "../machine/unloaded.ts";
 import type { Access } from "../services/access/access.ts";
 import { endGroup } from "../services/process/group.ts";
 import { Conflict } from "../store/errors.ts";
@@ -177,7 +178,8 @@ export class Engine {
   async #shareTopUp(toUsd: number): Promise<void> {
     const { store, log } = this.#parts;
     try {
-      for (const { runId } of await store.runs.heldByDayBudget()) await this.send(runId, { type: "day-raised", toUsd });
+      for (const { runId } of await store.waits.heldByDayBudget())
+        await this.send(runId, { type: "day-raised", toUsd });
     } catch (err) {
       log.error({ err }, "Other runs could not be told of a top-up");
     }
@@ -185,15 +187,15 @@ export class Engine {
 
   #onLatest<T>(runId: string, act: (loaded: Loaded) => Promise<T>): Promise<T | undefined> {
     return this.#lanes.run(runId, async () => {
-      for (
-        let loaded = this.#active.get(runId) ?? (await this.#reload(runId));
-        loaded;
-        loaded = await this.#reload(runId)
-      ) {
+      let loaded = this.#active.get(runId) ?? (await this.#reload(runId));
+      while (loaded) {
         try {
           return await act(loaded);
         } catch (error) {
-          if (!(error instanceof Conflict && error.write === RUN_GUARD)) throw error;
+          if (error instanceof NotLoaded)
+            loaded = { ...loaded, run: await this.#parts.store.runs.steps.filled(loaded.run, error.positions) };
+          else if (error instanceof Conflict && error.write === RUN_GUARD) loaded = await this.#reload(runId);
+          else throw error;
         }
       }
       return undefined;
@@ -283,7 +285,7 @@ export class Engine {
   async #restore(loaded: Loaded): Promise<void> {
     const { home, store, clock, access, log } = this.#parts;
     try {
-      await store.commit(runRestored(store.runs, loaded, momentOf(await access(), clock.now())), true);
+      await store.commit(await runRestored(store.runs, loaded, momentOf(await access(), clock.now())), true);
     } catch (error) {
       if (error instanceof Conflict) return;
       throw error;

@@ -142,9 +142,8 @@ export class Launcher {
     if ("code" in wanted) return wanted;
     const plan = planner.clearRetry({ ...retry, plan: wanted }, await store.runs.retryOf(retry.run.id), caller, launch);
     if ("code" in plan) return plan;
-    const earlier = current
-      ? carriedOver(kept, retry.run, plan, WORDING.earlierEffect("renamed", retry.run.id))
-      : retry.run;
+    const whole = await store.runs.steps.filled(retry.run);
+    const earlier = current ? carriedOver(kept, whole, plan, WORDING.earlierEffect("renamed", whole.id)) : whole;
     const start = { id: newRunId(), by: caller.actor, edited: current ? editedSteps(kept, plan) : undefined };
     return { plan, run: createRetry(plan, earlier, start, { now: clock.now(), words: WORDING }) };
   }

@@ -45,7 +45,7 @@ export class Recovery {
   async recount(access: Access): Promise<void> {
     const duty = this.#duty;
     if (!access.needsRecount || !duty || !("leads" in duty) || !duty.leads()) return;
-    for (const runId of await this.#store.runs.partlyApproved()) await this.#engine.send(runId, { type: "tick" });
+    for (const runId of await this.#store.waits.partlyApproved()) await this.#engine.send(runId, { type: "tick" });
     await this.#store.commit([this.#store.access.votesCounted(access.membership)], false);
   }
 
@@ -64,7 +64,7 @@ export class Recovery {
   async passLocks(): Promise<void> {
     const duty = this.#duty;
     if (!duty || ("leads" in duty && !duty.leads())) return;
-    for (const queue of await this.#store.runs.lockQueues()) {
+    for (const queue of await this.#store.runLocks.queues()) {
       const holder = at(queue, 0);
       for (const [ahead, run] of queue.entries()) {
         const known =

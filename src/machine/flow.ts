@@ -89,7 +89,7 @@ export function pump(transition: Transition): void {
 
 /** A transition holds up every chat, and a condition may read through all of a large output. */
 const isEnough = (decided: number, { steps }: Run) =>
-  decided > 500 || (decided === 5 && steps.some(({ output = "" }) => output.length > 100_000));
+  decided > 500 || (decided === 5 && steps.some(({ output = "", unloaded }) => unloaded || output.length > 100_000));
 
 /** Each item has as many slots as the workflow's own steps have. */
 function firstWithRoom(run: Run): number {

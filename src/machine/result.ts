@@ -6,6 +6,7 @@ import type { Plan } from "../workflow/plan.ts";
 import { stepAt, topInstances } from "./instances.ts";
 import type { Run } from "./state.ts";
 import type { Transition } from "./transition.ts";
+import { wholeStep } from "./unloaded.ts";
 
 function speaks(run: Run, position: number): boolean {
   const { secret, undoes } = stepAt(run, position);
@@ -35,7 +36,8 @@ export function resultStep(plan: Plan, run: Run): number | undefined {
 
 export function rawText({ plan, run, words }: Transition): string {
   const idle = run.steps.every(({ status }, position) => status === "skipped" || stepAt(run, position).undoes);
-  return run.steps[resultStep(plan, run) ?? -1]?.output || words.noOutput(run.origin.language, idle);
+  const position = resultStep(plan, run);
+  return (position !== undefined && wholeStep(run, position).output) || words.noOutput(run.origin.language, idle);
 }
 
 /** A lone output needs no summary, which spares a model call. */

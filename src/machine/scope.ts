@@ -11,6 +11,7 @@ import { parseJson } from "../workflow/template/values/json.ts";
 import { LazyMapping, type Scope, type Value } from "../workflow/template/values/value.ts";
 import { groupsAt, instanceOf, itemAt, linked, nodeAt, stepAt } from "./instances.ts";
 import type { Run, StepState } from "./state.ts";
+import { NotLoaded, wholeStep } from "./unloaded.ts";
 
 type Seen = Pick<Run, "id" | "createdAt" | "inputs" | "steps" | "instances">;
 
@@ -32,21 +33,29 @@ function inputsOf(inputs: Run["inputs"], { id, createdAt }: Pick<Run, "id" | "cr
 
 /** A step's result as JSON text: a form's answers, a group's list, or else its output, quoted unless it is JSON. */
 export function resultJson(plan: Plan, run: Seen, position: number): string {
-  const { status, output = "", answers, items } = at(run.steps, position);
+  const { status, answers, items } = at(run.steps, position);
   const step = stepAt(run, position);
   const substitute = linked(plan, run, position, "substitute");
   if (substitute !== undefined && status !== "ok" && at(run.steps, substitute).output !== undefined)
     return resultJson(plan, run, substitute);
   if (step.kind === "user_input") return JSON.stringify(answers ?? valueIn(run.inputs.collected, step.id) ?? {});
   const { inside } = nodeAt(plan, run, position);
-  if (!inside) return parseJson(output) === undefined ? JSON.stringify(output) : output;
+  if (!inside) {
+    const { output = "" } = wholeStep(run, position);
+    return parseJson(output) === undefined ? JSON.stringify(output) : output;
+  }
   const graph = graphOf(plan.steps);
   const { offset } = at(graph.nodes, lastStep(graph, inside));
-  return `[${(items ?? []).map((_, item) => resultJson(plan, run, at(itemAt(plan, run, position, item), offset))).join(", ")}]`;
+  const members = (items ?? []).map((_, item) => at(itemAt(plan, run, position, item), offset));
+  const sources = members.flatMap((member) => [member, linked(plan, run, member, "substitute") ?? member]);
+  const missing = unique(sources).filter((source) => at(run.steps, source).unloaded);
+  // All at once, or a long list would be begun again for each.
+  if (missing.length > 0) throw new NotLoaded(missing);
+  return `[${members.map((member) => resultJson(plan, run, member)).join(", ")}]`;
 }
 
 function dataAt(plan: Plan, run: Seen, position: number): Value {
-  const state = at(run.steps, position);
+  const state = wholeStep(run, position);
   if (!parsed.has(state)) {
     const { output = "", status } = state;
     // `resultJson` would read a plain step's output only to see whether it is JSON.
@@ -105,7 +114,7 @@ export function scopeOf(plan: Plan, run: Seen, position?: number, masked = false
   const scope: Record<string, Value> = {
     inputs,
     outputs: results((found) =>
-      at(run.steps, found).items ? resultJson(plan, run, found) : at(run.steps, found).output,
+      at(run.steps, found).items ? resultJson(plan, run, found) : wholeStep(run, found).output,
     ),
     data: results((found) => dataAt(plan, run, found)),
   };

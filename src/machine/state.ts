@@ -73,6 +73,8 @@ export interface StepState {
   skill?: string;
   input?: JsonObject;
   output?: string;
+  /** It has ended and is large, so it was loaded without its input, and with a placeholder for a long output. Not stored. */
+  unloaded?: true;
   files?: Artifact[];
   error?: string;
   /** What this installation lacks, such as a model, when the step failed only for that. */

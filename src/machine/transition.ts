@@ -5,6 +5,7 @@ import type { Plan, PlanStep } from "../workflow/plan.ts";
 import type { Advance, Effect, Entry, Moment, Refusal, Wording } from "./events.ts";
 import { linked, pathAt, stepAt } from "./instances.ts";
 import { hasEnded, isActive, type Run, type StepState } from "./state.ts";
+import { wholeStep } from "./unloaded.ts";
 import { isOpen, type Wait } from "./wait.ts";
 
 /** A run while one event is applied to it. It keeps track of what changed, and leaves the original untouched. */
@@ -60,7 +61,7 @@ export class Transition {
 
   replace(position: number, state: StepState): void {
     const is = isActive(state);
-    if (isActive(this.state(position)) !== is)
+    if (isActive(wholeStep(this.run, position)) !== is)
       this.run.active = is ? [...this.run.active, position] : this.run.active.filter((other) => other !== position);
     this.run.steps[position] = state;
     this.#steps.add(position);

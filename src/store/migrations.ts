@@ -240,6 +240,11 @@ export const MIGRATIONS: readonly string[] = [
   -- The lists of paths that steps have matched a webhook's events by, each as JSON.
   CREATE TABLE event_paths (hook TEXT NOT NULL, paths TEXT NOT NULL, PRIMARY KEY (hook, paths)) WITHOUT ROWID;
 
+  -- for_day: 1 if it waits for the day's budget. In format 1 a wait starts with its kind, and such a one with its scope.
+  ALTER TABLE waits ADD COLUMN for_day INTEGER NOT NULL DEFAULT 0;
+  UPDATE waits SET for_day = 1 WHERE substr(state, 1, 30) = '{"kind":"budget","scope":"day"';
+  CREATE INDEX waits_for_day ON waits (opened_at) WHERE for_day = 1 AND open_in IS NOT NULL;
+
   ALTER TABLE outbox ADD COLUMN run_id TEXT;
   ALTER TABLE outbox ADD COLUMN rank TEXT;
 

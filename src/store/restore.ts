@@ -80,13 +80,15 @@ async function liveRunsRestored(driver: Driver, runs: Runs, moment: Moment): Pro
     "SELECT id FROM runs WHERE status IN ('running', 'awaiting_user')",
   )) {
     const loaded = await runs.load(id);
-    if (loaded) writes.push(runRestored(runs, loaded, moment));
+    if (loaded) writes.push(await runRestored(runs, loaded, moment));
   }
   return writes;
 }
 
 /** A run that was at work is handed over, so that whoever takes it starts its steps afresh. */
-export function runRestored(runs: Runs, loaded: Loaded, moment: Moment): Write[] {
-  const change = advance(loaded.plan, loaded.run, { type: "restore" }, moment);
-  return runs.advanced(loaded, needsWorker(change.state) ? HANDED_OVER : null, change, undefined);
+export function runRestored(runs: Runs, loaded: Loaded, moment: Moment): Promise<Write[]> {
+  return runs.steps.supplying(loaded.run, (run) => {
+    const change = advance(loaded.plan, run, { type: "restore" }, moment);
+    return runs.advanced(loaded, needsWorker(change.state) ? HANDED_OVER : null, change, undefined);
+  });
 }

@@ -1,18 +1,20 @@
 import { at, unique } from "../base/lists.ts";
-import type { Person, Place } from "../channel/inbound.ts";
+import type { Place } from "../channel/inbound.ts";
 import type { Advance, Entry } from "../machine/events.ts";
 import { revive } from "../machine/flow.ts";
-import type { StepState } from "../machine/state.ts";
+import { stepAt } from "../machine/instances.ts";
 import { type Ending, isReply, NOT_RUN, needsWorker, type Origin, type Run, type RunStatus } from "../machine/state.ts";
-import { dueAt, isOpen, type Wait, type WaitOf } from "../machine/wait.ts";
+import { isOpen, type Wait } from "../machine/wait.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { CURRENT_CHAT } from "./access.ts";
 import { audited } from "./audit.ts";
 import { candidates, type RunFilter } from "./run-filter.ts";
-import { lockWrites, QUEUES, UNCONTESTED } from "./run-locks.ts";
+import { lockWrites } from "./run-locks.ts";
 import { searchText } from "./run-search.ts";
 import { type Driver, placeholders, statement, type Write } from "./sql.ts";
-import { stepFrom, stepRow } from "./step-row.ts";
+import { stepRow } from "./step-row.ts";
+import { Steps, type StepsRow } from "./steps.ts";
+import { waitSaved } from "./waits.ts";
 
 /** The name of the write that guards a run's version. */
 export const RUN_GUARD = "run.advance";
@@ -41,13 +43,6 @@ const saveStep = statement(
    SET due_at = excluded.due_at, awaits = excluded.awaits, state = excluded.state, output = excluded.output`,
   { bulk: "step" },
 );
-const saveWait = statement(
-  "wait.save",
-  `INSERT INTO waits (run_id, number, open_in, due_at, opened_at, closed_at, state)
-   VALUES (?, ?, ${CURRENT_CHAT}, ?, ?, ?, ?)
-   ON CONFLICT (run_id, number) DO UPDATE
-   SET open_in = excluded.open_in, due_at = excluded.due_at, closed_at = excluded.closed_at, state = excluded.state`,
-);
 const append = statement("history.append", "INSERT INTO history (run_id, version, number, entry) VALUES (?, ?, ?, ?)");
 const confirm = statement("run.confirm", "UPDATE runs SET version = version WHERE id = ? AND status = 'running'", {
   guard: true,
@@ -72,11 +67,6 @@ export interface Loaded {
   owner: string | null;
 }
 
-/** A run for reading. The steps at `large` positions lack their input and their output, which `step` gives. */
-export interface Outline extends Loaded {
-  large?: Set<number>;
-}
-
 export interface RunSummary {
   id: string;
   /** Its place among all runs. */
@@ -97,25 +87,21 @@ const HEAD = ["ending", "phase", "title", "lock", "crashes", "budgetUsd"] as con
 /** `resting`: it is running, and yet only waits for a time or a lock. */
 export type Head = Pick<Run, (typeof HEAD)[number]> & { resting?: true };
 
-export interface LockRequest extends Pick<Run, "id" | "name" | "title" | "lock"> {
-  chat: string;
-  requester: Person;
-}
-
 type SummaryRow = Record<"id" | "name" | "chat" | "head" | "origin", string> &
   Record<"seq" | "version" | "created_at" | "updated_at", number> & { status: RunStatus };
 type RunRow = SummaryRow & Record<"plan" | "inputs" | "final_text", string> & { owner: string | null };
 
 const CACHED_PLANS = 100;
-const IS_LARGE = "octet_length(state) + coalesce(octet_length(output), 0) > 4096";
 
 export class Runs {
+  readonly steps: Steps;
   readonly #driver: Driver;
   readonly #plans = new Map<string, Plan>();
   readonly #planBodies = new WeakMap<Plan, string>();
 
   constructor(driver: Driver) {
     this.#driver = driver;
+    this.steps = new Steps(driver);
   }
 
   /** The writes for a new run after its first event. */
@@ -188,49 +174,15 @@ export class Runs {
     return rows.some(({ origin }) => (JSON.parse(origin) as Origin).place.thread === thread);
   }
 
-  load(id: string): Promise<Loaded | undefined> {
-    return this.#load(id, false);
-  }
-
-  /** It takes little memory, however much the run's steps have put out. */
-  outline(id: string): Promise<Outline | undefined> {
-    return this.#load(id, true);
-  }
-
-  step(id: string, position: number): Promise<StepState> {
-    return this.#step(id, position, "output");
-  }
-
-  async #step(id: string, position: number, output: string): Promise<StepState> {
-    const [row] = await this.#driver.all<{ state: string; output: string | null }>(
-      `SELECT state, ${output} AS output FROM steps WHERE run_id = ? AND position = ?`,
-      [id, position],
-    );
-    return row ? stepFrom(row.state, row.output) : NOT_RUN;
-  }
-
-  async #load(id: string, outline: boolean): Promise<Outline | undefined> {
-    const [[row], stepRows, waitRows, largeRows = []] = (await this.#driver.snapshot([
+  /** It takes little memory, however much the run's steps have put out: some may be `unloaded`. */
+  async load(id: string): Promise<Loaded | undefined> {
+    const [[row], stepRows, waitRows] = (await this.#driver.snapshot([
       ["SELECT * FROM runs WHERE id = ?", [id]],
-      [`SELECT position, state, output FROM steps WHERE run_id = ?${outline ? ` AND NOT ${IS_LARGE}` : ""}`, [id]],
+      this.steps.query(id),
       ["SELECT state FROM waits WHERE run_id = ? ORDER BY number", [id]],
-      ...(outline
-        ? [[`SELECT position FROM steps WHERE run_id = ? AND ${IS_LARGE}`, [id]] satisfies [string, string[]]]
-        : []),
-    ])) as [
-      RunRow[],
-      { position: number; state: string; output: string | null }[],
-      { state: string }[],
-      { position: number }[]?,
-    ];
+    ])) as [RunRow[], StepsRow[], { state: string }[]];
     if (!row) return undefined;
     const plan = await this.#plan(row.plan);
-    const steps: StepState[] = [];
-    for (const { position, state, output } of stepRows) steps[position] = stepFrom(state, output);
-    for (const { position } of largeRows) {
-      const step = await this.#step(id, position, "CASE WHEN output IS NOT NULL THEN '' END");
-      steps[position] = { ...step, input: undefined, checkpoint: undefined };
-    }
     const { seq: _, ...summary } = summaryOf(row);
     const { resting: _resting, ...head } = JSON.parse(row.head) as Head;
     const run = revive(plan, {
@@ -239,15 +191,11 @@ export class Runs {
       planHash: row.plan,
       inputs: JSON.parse(row.inputs) as Run["inputs"],
       finalText: row.final_text,
-      steps,
+      steps: await this.steps.read(id, stepRows),
       waits: waitRows.map(({ state }) => JSON.parse(state) as Wait),
     });
-    return {
-      plan,
-      run,
-      owner: row.owner,
-      ...(outline && { large: new Set(largeRows.map(({ position }) => position)) }),
-    };
+    const needed = alwaysNeeded(run);
+    return { plan, run: needed.length > 0 ? await this.steps.filled(run, needed) : run, owner: row.owner };
   }
 
   /** Newest first. */
@@ -315,64 +263,6 @@ export class Runs {
     );
   }
 
-  /** Each queue is a lock's holder, if it has one, and then the runs that wait for it. A lock that nobody waits for has none. */
-  lockQueues(): Promise<LockRequest[][]> {
-    return this.#locks(QUEUES);
-  }
-
-  /** Those queues, and then each other lock's holder. */
-  async locks(): Promise<LockRequest[][]> {
-    return [...(await this.lockQueues()), ...(await this.#locks(UNCONTESTED))];
-  }
-
-  async #locks(sql: string): Promise<LockRequest[][]> {
-    const queues = new Map<string, LockRequest[]>();
-    for (const { id, name, chat, head, origin, lock_key: key } of await this.#driver.all<
-      SummaryRow & { lock_key: string }
-    >(sql)) {
-      const { title, lock } = JSON.parse(head) as Head;
-      const queue = queues.get(key) ?? [];
-      queues.set(key, queue);
-      queue.push({ id, name, chat, title, lock, requester: (JSON.parse(origin) as Origin).requester });
-    }
-    return [...queues.values()];
-  }
-
-  /** Runs that are waiting for an answer in this chat. */
-  async askingIn(chat: string, limit: number): Promise<string[]> {
-    const rows = await this.#driver.all<{ run_id: string }>(
-      "SELECT DISTINCT run_id FROM waits WHERE open_in = ? LIMIT ?",
-      [chat, limit],
-    );
-    return rows.map((row) => row.run_id);
-  }
-
-  /** How many questions wait for a person, and since when the oldest has. */
-  async openWaits(): Promise<{ count: number; since?: number }> {
-    const [row] = await this.#driver.all<{ count: number; since: number | null }>(
-      "SELECT count(*) AS count, min(opened_at) AS since FROM waits WHERE open_in IS NOT NULL",
-    );
-    return { count: row?.count ?? 0, since: row?.since ?? undefined };
-  }
-
-  /** Runs with an open wait that has votes. */
-  async partlyApproved(): Promise<string[]> {
-    const rows = await this.#driver.all<{ run_id: string; state: string }>(
-      "SELECT run_id, state FROM waits WHERE open_in IS NOT NULL",
-    );
-    return rows.flatMap((row) => ((JSON.parse(row.state) as Wait).votes.length > 0 ? row.run_id : []));
-  }
-
-  /** The open waits for the day's budget, oldest first, in one chat or in all. */
-  async heldByDayBudget(chat?: string): Promise<{ runId: string; wait: WaitOf<"budget"> }[]> {
-    const rows = await this.#driver.all<{ run_id: string; state: string }>(
-      `SELECT run_id, state FROM waits
-       WHERE open_in ${chat ? "= ?" : "IS NOT NULL"} AND state LIKE '{"kind":"budget","scope":"day"%' ORDER BY opened_at`,
-      chat ? [chat] : [],
-    );
-    return rows.map((row) => ({ runId: row.run_id, wait: JSON.parse(row.state) as WaitOf<"budget"> }));
-  }
-
   async counts(): Promise<{ status: RunStatus; count: number }[]> {
     return this.#driver.all("SELECT status, count(*) AS count FROM runs WHERE talk = 0 GROUP BY status");
   }
@@ -388,6 +278,13 @@ export class Runs {
     }
     return plan;
   }
+}
+
+/** Secrets are looked for in all that a run says, and the question about an undo shows that undo's arguments. */
+function alwaysNeeded(run: Run): number[] {
+  if (!run.steps.some(({ unloaded }) => unloaded)) return [];
+  const asks = run.waits.some((wait) => wait.kind === "doubt" && isOpen(wait) && stepAt(run, wait.step).undoes);
+  return [...run.steps.keys()].filter((position) => asks || stepAt(run, position).secret);
 }
 
 function headOf(run: Run): string {
@@ -419,12 +316,7 @@ function parts({ state: run, changed, effects }: Advance): Write[] {
     const step = at(run.steps, position);
     return saveStep(run.id, position, step.dueAt ?? null, step.awaits ?? null, ...stepRow(step));
   });
-  for (const number of changed.waits) {
-    const wait = run.waits[number];
-    if (!wait) continue;
-    const times = [dueAt(wait) ?? null, wait.openedAt, wait.outcome?.at ?? null];
-    writes.push(saveWait(run.id, number, isOpen(wait) ? wait.place.chat : null, ...times, JSON.stringify(wait)));
-  }
+  for (const number of changed.waits) writes.push(waitSaved(run.id, at(run.waits, number)));
   effects.forEach((effect, i) => {
     if (effect.type !== "record") return;
     const json = JSON.stringify(effect.entry);

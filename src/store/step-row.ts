@@ -6,6 +6,7 @@ import type { StepState } from "../machine/state.ts";
 type Stored = Omit<StepState, "output"> & { echoed?: string };
 
 export function stepRow(step: StepState): [state: string, output: string | null] {
+  if (step.unloaded) throw new Error("A step that was only partly loaded cannot be stored.");
   const { input, output } = step;
   const echoed = input && output ? Object.keys(input).find((name) => input[name] === output) : undefined;
   const kept = echoed === undefined ? input : { ...input, [echoed]: null };

@@ -19,6 +19,7 @@ import { Postgres } from "./postgres/driver.ts";
 import { Proposals } from "./proposals.ts";
 import { takeUp } from "./restore.ts";
 import { Retention } from "./retention.ts";
+import { RunLocks } from "./run-locks.ts";
 import { Runs } from "./runs.ts";
 import { Schedules } from "./schedules.ts";
 import { Sessions } from "./sessions.ts";
@@ -29,6 +30,7 @@ import { Transcripts } from "./transcripts.ts";
 import { type Day, trends } from "./trends.ts";
 import { Uses } from "./uses.ts";
 import { Volume } from "./volume.ts";
+import { Waits } from "./waits.ts";
 import { Workspaces } from "./workspaces.ts";
 
 export type { Wake, Write };
@@ -39,6 +41,8 @@ export type { Wake, Write };
  */
 export class Store extends Tables {
   readonly runs = new Runs(this.driver);
+  readonly waits = new Waits(this.driver);
+  readonly runLocks = new RunLocks(this.driver);
   readonly inbox = new Inbox(this.driver);
   readonly outbox = new OutboxStore(this.driver);
   readonly alerts = new Alerts(this.driver);

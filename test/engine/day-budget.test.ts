@@ -26,7 +26,7 @@ async function spentDay(newTeam, settingsFor = (_people) => ({})) {
   const held = (count) =>
     until(
       async () =>
-        (await store.runs.heldByDayBudget()).length === count &&
+        (await store.waits.heldByDayBudget()).length === count &&
         (await store.inbox.pending()).length + (await store.alerts.unsent(1)).length === 0 &&
         (await store.outbox.chats()).length === 0,
     );
@@ -65,7 +65,7 @@ describe.for(Object.entries(CHAT_PLATFORMS))("on %s", ([name, newTeam]) => {
       await type(ada, `/meta run note n${i}`, { thread });
       await held(i + 1);
     }
-    await type(ada, `/meta cancel ${(await store.runs.heldByDayBudget()).at(-1).runId}`);
+    await type(ada, `/meta cancel ${(await store.waits.heldByDayBudget()).at(-1).runId}`);
     await held(2);
     expect([cards().length, cards(ops).length]).toEqual([1, 1]);
     await platform.click(cards()[0], "Top up", { from: admin });

@@ -171,7 +171,7 @@ test.each([
   platform.send({ chat, from: ben, text: approve });
   await platform.confirmed();
   await until(async () => (await app.store.inbox.pending()).length === 0);
-  expect(await app.store.runs.askingIn(chat, 2)).toHaveLength(1);
+  expect(await app.store.waits.askingIn(chat, 2)).toHaveLength(1);
   platform.send({ chat, from: ben, text: approve });
   await see(/^Went through/);
 });

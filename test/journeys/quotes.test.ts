@@ -107,7 +107,7 @@ describe.each(Object.entries(WAYS))("on %s", (_, { teamOf, head, forward, underA
     await forward(team, approve, "");
     await team.see("Read it");
     expect(team.heard()).toEqual([`Ada: (no words)\n\n(${head}:)\n> ${approve}`]);
-    expect(await team.app.store.runs.askingIn(team.work, 2)).toHaveLength(1);
+    expect(await team.app.store.waits.askingIn(team.work, 2)).toHaveLength(1);
     await team.type(team.ada, approve);
     await team.see(/^Went through/);
   });

@@ -52,7 +52,7 @@ test("a run that works through the move keeps its notes, and asks in the supergr
   const { text } = await platform.waitFor(supergroup, withButton("Approve"));
   expect([text.includes("tea before"), text.includes("tea after")]).toEqual([true, true]);
   expect(await app.store.memory(supergroup).search("tea", 5)).toHaveLength(2);
-  expect(await app.store.runs.askingIn(supergroup, 5)).toHaveLength(1);
+  expect(await app.store.waits.askingIn(supergroup, 5)).toHaveLength(1);
   for (const chat of [GROUP, supergroup]) expect(await app.store.runs.list({ chat, limit: 5 })).toHaveLength(1);
 });
 

@@ -103,7 +103,7 @@ class Contest {
   /** Lets everything succeed. */
   async finish() {
     while (this.#live.length > 0) await this.play(["answer", "done"].map((type) => ({ type, app: 0, pick: 0 })));
-    expect(await this.#observer.store.runs.lockQueues()).toEqual([]);
+    expect(await this.#observer.store.runLocks.queues()).toEqual([]);
   }
 
   async #move({ type, app, pick, key, name }) {
@@ -229,7 +229,7 @@ describe("through the command", () => {
     await until(() => api.requests.length > 0);
     const second = site.cli(["run", "deploy", "second"]);
     const { store } = observe(site);
-    await until(async () => (await store.runs.lockQueues())[0]?.[1]?.lock.behind);
+    await until(async () => (await store.runLocks.queues())[0]?.[1]?.lock.behind);
     open = true;
     expect((await Promise.all([first, second])).map(({ code }) => code)).toEqual([0, 0]);
     expect(site.lines("ledger.txt")).toEqual([

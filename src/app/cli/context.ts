@@ -8,7 +8,7 @@ import type { Catalog } from "../../services/skills/catalog.ts";
 import { SkillFolders } from "../../services/skills/folders.ts";
 import { arrange } from "../../services/skills/layers.ts";
 import { DATABASE_FILE } from "../../store/home.ts";
-import type { Outline } from "../../store/runs.ts";
+import type { Loaded } from "../../store/runs.ts";
 import { Store } from "../../store/store.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import { type Common, remark } from "./output.ts";
@@ -38,8 +38,8 @@ export async function withStore<T>(config: Config, use: (store: Store) => Promis
   }
 }
 
-export async function requireRun(store: Store, id: string, part: "load" | "outline" = "load"): Promise<Outline> {
-  const loaded = await store.runs[part](folded(id));
+export async function requireRun(store: Store, id: string): Promise<Loaded> {
+  const loaded = await store.runs.load(folded(id));
   if (!loaded) throw new UsageError(`There is no run "${id}". "baton runs list" shows them.`);
   return loaded;
 }

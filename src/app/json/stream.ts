@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { giveWay } from "../../base/event-loop.ts";
 import { at } from "../../base/lists.ts";
-import type { Outline } from "../../store/runs.ts";
+import type { Loaded } from "../../store/runs.ts";
 import type { Store } from "../../store/store.ts";
 import { contentJson, listedIn, type RunJson } from "./run.ts";
 
@@ -13,16 +13,12 @@ const SLICES = new RegExp(`.{1,${SLICE}}[\\udc00-\\udfff]?`, "gs");
 
 type Steps = RunJson["steps"];
 
-/** The `steps` of an outline's JSON, one at a time, each with its input and its output. */
-export async function* wholeSteps(
-  store: Store,
-  { plan, run, large }: Outline,
-  steps: Steps,
-): AsyncGenerator<Steps[number]> {
+/** The `steps` of a run's JSON, one at a time, each with its input and its output. */
+export async function* wholeSteps(store: Store, { plan, run }: Loaded, steps: Steps): AsyncGenerator<Steps[number]> {
   for (const [i, position] of listedIn(plan, run).entries()) {
     // A connection that keeps up never makes this wait, and chats must be answered meanwhile.
     await giveWay();
-    const state = large?.has(position) && (await store.runs.step(run.id, position));
+    const state = at(run.steps, position).unloaded && (await store.runs.steps.whole(run, position));
     yield state ? { ...at(steps, i), ...contentJson(at(run.instances, position).step, state) } : at(steps, i);
   }
 }
@@ -30,7 +26,7 @@ export async function* wholeSteps(
 /** Together the pieces are what `JSON.stringify` would give for the whole run, or for its steps alone. */
 export async function* jsonPieces(
   store: Store,
-  outline: Outline,
+  loaded: Loaded,
   json: { steps: Steps } | Steps,
   indent = 0,
 ): AsyncGenerator<string> {
@@ -39,7 +35,7 @@ export async function* jsonPieces(
   const [head = "", tail = ""] = frame.split(`"${mark}"`);
   const margin = /\n *$/.exec(head)?.[0] ?? "";
   let lead = head;
-  for await (const step of wholeSteps(store, outline, steps)) {
+  for await (const step of wholeSteps(store, loaded, steps)) {
     const long: string[] = [];
     const marked = (_: string, value: unknown) =>
       typeof value === "string" && value.length > SLICE && long.push(value) ? mark : value;

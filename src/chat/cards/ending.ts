@@ -6,6 +6,7 @@ import { failedAt, linked, stepAt } from "../../machine/instances.ts";
 import { resultStep } from "../../machine/result.ts";
 import { type Ending, hasEnded } from "../../machine/state.ts";
 import { undoOutcomes } from "../../machine/undo.ts";
+import { wholeStep } from "../../machine/unloaded.ts";
 import { capabilitiesOf } from "../../services/platforms.ts";
 import type { UndoReport } from "../../store/alert.ts";
 import type { Post } from "../../store/outbox.ts";
@@ -137,7 +138,7 @@ export function endingPosts(view: RunView): Post[] {
   if (run.ending) return [{ place, slot: `ending:${run.id}`, card: endingCard(view, run.ending) }];
   const last = resultStep(plan, run);
   const step = last === undefined ? undefined : stepAt(run, last);
-  const here = step?.kind === "notify" && (step.to === undefined || step.to === place.chat);
-  const said = here && run.steps[last ?? -1]?.output === run.finalText && !undoReport(view).passedOver?.length;
+  const here = last !== undefined && step?.kind === "notify" && (step.to === undefined || step.to === place.chat);
+  const said = here && wholeStep(run, last).output === run.finalText && !undoReport(view).passedOver?.length;
   return said ? [] : [{ place, card: resultCard(view) }];
 }

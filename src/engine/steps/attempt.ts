@@ -14,6 +14,7 @@ import { isShared } from "../../machine/folders.ts";
 import { nodeAt, pathAt, stepAt } from "../../machine/instances.ts";
 import { scopeOf, templateFault } from "../../machine/scope.ts";
 import type { ProcessGroup, Run, UndoTerms } from "../../machine/state.ts";
+import { NotLoaded } from "../../machine/unloaded.ts";
 import { BudgetSpent } from "../../services/models/meter.ts";
 import { TimedOut, TooMuchOutput } from "../../services/process/run.ts";
 import { builtinTools } from "../../services/tools/builtin.ts";
@@ -104,7 +105,7 @@ function causeOf(error: unknown): Extract<Result, { type: "failed" }>["cause"] {
 }
 
 class Attempt {
-  readonly #job: StepJob;
+  #job: StepJob;
   readonly #parts: AttemptParts;
   #step: PlanStep;
   /** Set while a time limit runs. */
@@ -135,7 +136,7 @@ class Attempt {
   }
 
   async result(): Promise<Result> {
-    const result = await this.#run().catch((error: unknown) => this.#interrupted(error));
+    const result = await this.#run().catch((error: unknown) => this.#caught(error));
     this.#slot?.release();
     if (this.#session) await this.#session.close(result.type === "done");
     const notice = this.#session
@@ -278,6 +279,17 @@ class Attempt {
       cancel();
       if (!this.#signal.aborted) await shown?.then(() => show(false));
       if (timing) this.#deadline?.start();
+    }
+  }
+
+  /** Templates are rendered before a step acts, so it can begin again once the results that they read are loaded. */
+  async #caught(error: unknown): Promise<Result> {
+    if (!(error instanceof NotLoaded) || this.#acted) return this.#interrupted(error);
+    try {
+      this.#job = { ...this.#job, run: await this.#parts.store.runs.steps.filled(this.#job.run, error.positions) };
+      return await this.#run();
+    } catch (next) {
+      return this.#caught(next);
     }
   }
 

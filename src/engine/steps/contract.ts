@@ -9,6 +9,7 @@ import type { Breach } from "../../machine/events.ts";
 import { groupsAt, pathAt, positionsIn, stepAt } from "../../machine/instances.ts";
 import { resultStep } from "../../machine/result.ts";
 import { scopeOf } from "../../machine/scope.ts";
+import { NotLoaded, wholeStep } from "../../machine/unloaded.ts";
 import { insideWorkspace } from "../../services/tools/workspace.ts";
 import { graphOf, upstream, withMembers } from "../../workflow/graph.ts";
 import type { PlanStep } from "../../workflow/plan.ts";
@@ -37,6 +38,7 @@ async function fileBreaches(artifact: Contract["artifacts"][number], job: Job): 
     if (file?.isFile() && file.size > 0) return [];
     return [{ reason: `The file ${path} is missing from the workspace, or empty.`, redo: makersOf(path, job) }];
   } catch (error) {
+    if (error instanceof NotLoaded) throw error;
     return [{ reason: `The path of ${artifact.name} could not be worked out: ${messageOf(error)}`, redo: [] }];
   }
 }
@@ -46,10 +48,11 @@ const canWrite = (step: PlanStep) => step.kind === "agent" || step.kind === "ski
 /** No step declares its files. Of those that ran and can write, it is the ones that name this file, or else all. */
 function makersOf(path: string, { plan, run }: Job): string[] {
   const writers = positionsIn(plan, run).flatMap((position) => {
-    const [step, { status, input = {} }] = [stepAt(run, position), at(run.steps, position)];
+    const [step, { status }] = [stepAt(run, position), at(run.steps, position)];
     // What follows a group depends on its members only through the group, so the outermost one is run again.
     const id = pathAt(run, groupsAt(run, position).at(-1) ?? position);
-    return status === "ok" && step.kind !== "group" && canWrite(step) ? { id, texts: [...stringsIn(input)] } : [];
+    if (status !== "ok" || step.kind === "group" || !canWrite(step)) return [];
+    return { id, texts: [...stringsIn(wholeStep(run, position).input ?? {})] };
   });
   const naming = writers.filter(({ texts }) => texts.some((text) => text.includes(basename(path))));
   return (naming.length > 0 ? naming : writers).map(({ id }) => id);

@@ -28,7 +28,8 @@ export async function writeFinalText(job: Job, parts: Parts): Promise<Finished> 
   const text = summary ? `${summary}\n\n---\n\n**${say.details}**\n\n${run.finalText}` : run.finalText;
 
   const { contract } = plan;
-  const breach = contract && (await breachOf(contract, text, job));
+  const breach =
+    contract && (await parts.store.runs.steps.supplying(run, (run) => breachOf(contract, text, { ...job, run })));
   if (breach) return { type: "breached", ...breach, reason: parts.redact(breach.reason) };
   if (!contract?.appendAudit) return { type: "finished", text };
   const notes = [
@@ -39,13 +40,15 @@ export async function writeFinalText(job: Job, parts: Parts): Promise<Finished> 
 }
 
 /** Empty when the model fails, since the result is whole without it. */
-function summarize({ plan, run, stop: { signal } }: Job, parts: Parts): Promise<string> {
-  const outputs = spokenBy(plan, run).flatMap((position) => {
-    const { status, output = "" } = at(run.steps, position);
-    return status === "ok" ? `## ${pathAt(run, position)}\n${clip(output, CHARS_PER_OUTPUT)}` : [];
-  });
+async function summarize({ plan, run, stop: { signal } }: Job, parts: Parts): Promise<string> {
+  const outputs: string[] = [];
+  const done = spokenBy(plan, run).filter((position) => at(run.steps, position).status === "ok");
+  for (const position of done.slice(-MOST_OUTPUTS)) {
+    const { output = "" } = await parts.store.runs.steps.whole(run, position);
+    outputs.push(`## ${pathAt(run, position)}\n${clip(output, CHARS_PER_OUTPUT)}`);
+  }
   const request = `Request: ${clip(run.inputs.user_message, CHARS_PER_OUTPUT)}`;
-  const text = [request, ...outputs.slice(-MOST_OUTPUTS)].join("\n\n");
+  const text = [request, ...outputs].join("\n\n");
   const system = `${SUMMARIZE}\n\n${languageInstructionFor(run.inputs, request)}`;
   const meter = meterFor(parts, run, undefined, signal);
   return parts.models

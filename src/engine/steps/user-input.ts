@@ -1,7 +1,7 @@
 import { localize } from "../../base/language.ts";
-import { at } from "../../base/lists.ts";
 import { withoutQuoted } from "../../base/quoted.ts";
 import { instanceOf, stepAt } from "../../machine/instances.ts";
+import { wholeStep } from "../../machine/unloaded.ts";
 import type { AccessSource } from "../../services/access/source.ts";
 import { capabilitiesOf } from "../../services/platforms.ts";
 import { withChoices } from "../../workflow/form/choices.ts";
@@ -65,7 +65,7 @@ async function suggestionsFor(fields: Field[], context: ContextOf<"user_input">)
     const { positions } = graphOf(plan.steps);
     const earlier = step.dependsOn
       .map((id) => instanceOf(plan, run, context.position, positions.get(id) ?? 0))
-      .map((other) => (stepAt(run, other).secret ? "" : (at(run.steps, other).output ?? "")));
+      .map((other) => (stepAt(run, other).secret ? "" : (wholeStep(run, other).output ?? "")));
     for (const [, name = "", text = ""] of [request, ...earlier]
       .join("\n")
       .matchAll(/^(?:- )?(\w+) *[:：] *(\S.*)$/gm)) {

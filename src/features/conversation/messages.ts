@@ -81,7 +81,7 @@ async function turnedAway(turn: Turn, { store, config: { budgets } }: Conversati
   if (budgets.per_day_usd === undefined) return false;
   const { day, dayRaisedTo } = await store.spend.standing("", turn.now);
   if (day < Math.max(budgets.per_day_usd, dayRaisedTo ?? 0)) return false;
-  if ((await store.runs.heldByDayBudget(turn.chat)).length === 0) return false;
+  if ((await store.waits.heldByDayBudget(turn.chat)).length === 0) return false;
   if (turn.private) turn.tell(lines(turn.say.talk.daySpent));
   return true;
 }

@@ -132,7 +132,7 @@ export class TestHarness {
   async #load(): Promise<Loaded> {
     const loaded = await this.#app.engine.load(this.#runId);
     if (!loaded) throw new Error("The run has not been launched.");
-    return loaded;
+    return { ...loaded, run: await this.#app.store.runs.steps.filled(loaded.run) };
   }
 
   async #restart(): Promise<void> {

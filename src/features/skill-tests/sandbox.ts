@@ -5,10 +5,12 @@ import type { Engine } from "../../engine/engine.ts";
 import type { Launcher } from "../../engine/launcher.ts";
 import type { Prepared, StepContext } from "../../engine/steps/context.ts";
 import type { AccessSource } from "../../services/access/source.ts";
+import type { Store } from "../../store/store.ts";
 
 export type Prepare = (context: StepContext) => Prepared | Promise<Prepared>;
 
 export interface Running {
+  store: Store;
   engine: Engine;
   launcher: Launcher;
   access: AccessSource;

@@ -75,7 +75,7 @@ async function limitsFor({ store, clock, budgets }: MeterParts, run: Run) {
     // A top-up grants the configured budget once more, on top of what has been spent.
     const raiseToUsd = Math.ceil((spentUsd + (base[scope] ?? 0)) * 1e6) / 1e6;
     const renewsAt = scope === "day" ? (Math.floor(now / DAY) + 1) * DAY : undefined;
-    const [first] = scope === "day" ? await store.runs.heldByDayBudget(run.origin.place.chat) : [];
+    const [first] = scope === "day" ? await store.waits.heldByDayBudget(run.origin.place.chat) : [];
     const askedIn = first?.wait.place;
     throw new BudgetSpent({ kind: "budget", scope, spentUsd, limitUsd, raiseToUsd, renewsAt, askedIn });
   }

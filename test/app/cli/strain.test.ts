@@ -41,18 +41,18 @@ test("SIGHUP on `baton run` ends its program", async () => {
 
 test("a run with large outputs reads the same through the API and the command line, a step at a time", async () => {
   const site = newSite();
-  const steps = ["a", "b", "c"].map((id) => emit(id, `${id}{{ inputs.user_message }}`));
+  const steps = ["a", "b", "c"].map((id) => emit(id, `${id}{{ inputs.user_message * 5 }}`));
   site.workflow("large", [...steps, emit("small", "Small")]);
   const request = 'é"🚀\n'.repeat(10_000).trim();
   const { launch, app } = await served(site);
   const run = await launch("large", "ok", { request });
   expect(run.steps.map(({ input, output }) => [input.text, output])).toEqual(
-    [`a${request}`, `b${request}`, `c${request}`, "Small"].map((text) => [text, text]),
+    [...["a", "b", "c"].map((id) => id + request.repeat(5)), "Small"].map((text) => [text, text]),
   );
   const { stdout, json } = await site.cli(["runs", "show", run.id, "--json"]);
   expect([json, stdout]).toEqual([run, `${JSON.stringify(json, null, 2)}\n`]);
   expect((await site.cli(["runs", "steps", run.id, "--json"])).json).toEqual(run.steps);
-  expect(JSON.stringify((await app.store.runs.outline(run.id)).run.steps).length).toBeLessThan(2000);
+  expect(JSON.stringify((await app.store.runs.load(run.id)).run.steps).length).toBeLessThan(2000);
 });
 
 test("strangers get a fifth of a platform's allowance, and leave the rest to admitted chats", () => {

@@ -89,7 +89,7 @@ test("the day's budget holds across gateways", async () => {
   site.workflow("note", [chat("write", "{{ inputs.user_message }}")]);
   const [{ app }] = await Promise.all([1, 2, 3].map(() => site.gateway()));
   for (let n = 0; n < 8; n++) await type(ada, `/meta note ${n}`);
-  const held = async () => (await app.store.runs.heldByDayBudget()).length;
+  const held = async () => (await app.store.waits.heldByDayBudget()).length;
   await until(async () => texts(platform, work, "Wrote").length + (await held()) === 8);
   await platform.waitFor(work, withButton("Top up"));
   const cards = platform.messages(work).filter(withButton("Top up"));

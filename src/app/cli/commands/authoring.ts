@@ -105,7 +105,10 @@ export async function test(typed: string | undefined, options: Common): Promise<
 
 export async function saveTest(id: string, options: Common & { out?: string }): Promise<void> {
   const config = configOf(options);
-  const loaded = await withStore(config, (store) => requireRun(store, id));
+  const loaded = await withStore(config, async (store) => {
+    const found = await requireRun(store, id);
+    return { ...found, run: await store.runs.steps.filled(found.run) };
+  });
   const { run } = loaded;
   if (!hasEnded(run)) throw new UsageError(`Run ${run.id} has not ended. Save it once it has.`);
   if (isReply(run.origin)) throw new UsageError(`${run.id} was a turn of conversation, and not a workflow.`);

@@ -168,9 +168,9 @@ export async function cancel(id: string, options: Common): Promise<void> {
     if (change?.refusal) throw new UsageError(`Run ${run.id} has already ended (${change.state.status}).`);
     // An undo that has just begun in this process is seen through.
     if (app.engine.active.has(run.id)) await new Script(plan, {}).follow(app, run.id, async () => true);
-    const outline = await requireRun(app.store, run.id, "outline");
-    const json = await runJson(app.store, outline);
-    if (options.json) return printPieces(jsonPieces(app.store, outline, json, 2));
+    const latest = await requireRun(app.store, run.id);
+    const json = await runJson(app.store, latest);
+    if (options.json) return printPieces(jsonPieces(app.store, latest, json, 2));
     print(
       hasEnded(json)
         ? `Run ${run.id} is cancelled.`

@@ -53,7 +53,7 @@ export function failures(options: Filters): Promise<void> {
 
 export function show(id: string, options: Common): Promise<void> {
   return withStore(configOf(options), async (store) => {
-    const loaded = await requireRun(store, id, "outline");
+    const loaded = await requireRun(store, id);
     const { run } = loaded;
     const json = await fullRunJson(store, loaded);
     if (options.json) return printPieces(jsonPieces(store, loaded, json, 2));
@@ -81,7 +81,7 @@ export function show(id: string, options: Common): Promise<void> {
 
 export function steps(id: string, options: Common): Promise<void> {
   return withStore(configOf(options), async (store) => {
-    const loaded = await requireRun(store, id, "outline");
+    const loaded = await requireRun(store, id);
     const { steps: listed } = await runJson(store, loaded);
     const part = (title: string, text: string | null) => (text ? `\n  ${title}:\n${text.replace(/^/gm, "    ")}` : "");
     async function* described(gap = "") {

@@ -1,6 +1,6 @@
 import { FREEZE, titleOf } from "../../../machine/state.ts";
 import { freezeOn } from "../../../services/access/access.ts";
-import type { LockRequest } from "../../../store/runs.ts";
+import type { LockRequest } from "../../../store/run-locks.ts";
 import { dayOf } from "../../../store/spend.ts";
 import type { App } from "../../app.ts";
 import { deliveryJson, freezeJson } from "../../json/operations.ts";
@@ -26,7 +26,7 @@ function lockJson(runs: LockRequest[]) {
 export async function overviewJson(app: App) {
   const { store, channels, clock, redact } = app;
   const days = await store.trends(clock.now(), DAYS);
-  const open = await store.runs.openWaits();
+  const open = await store.waits.open();
   const frozen = await store.runs.awaiting(FREEZE);
   return {
     channels: [...channels.health()].map(([name, health]) => ({
@@ -38,7 +38,7 @@ export async function overviewJson(app: App) {
     undelivered: (await store.outbox.backlog()).filter(({ error }) => error !== null),
     undelivered_alerts: await store.alerts.undelivered(),
     open_waits: { count: open.count, since: iso(open.since) },
-    locks: (await store.runs.locks()).map(lockJson),
+    locks: (await store.runLocks.taken()).map(lockJson),
     freezes: (await store.access.freezes()).map((freeze) => ({
       ...freezeJson(freeze),
       held_runs: frozen.filter(({ name }) => freezeOn(name, [freeze])).length,

@@ -65,7 +65,7 @@ export class Ribbon {
     for (const [id, { seq, version }] of wanted) {
       const known = this.#known.get(id);
       const loaded =
-        known && known.entry.version === version ? known : (engine.active.get(id) ?? (await store.runs.outline(id)));
+        known && known.entry.version === version ? known : (engine.active.get(id) ?? (await store.runs.load(id)));
       if (loaded)
         found.push("run" in loaded ? { entry: entryOf(loaded), seq, updatedAt: loaded.run.updatedAt } : loaded);
     }

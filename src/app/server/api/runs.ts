@@ -108,26 +108,21 @@ export function runRoutes(app: App): Hono {
   const { store, engine, launcher } = app;
   /** To a scoped token, another's run looks like one that does not exist. */
   const load = async (c: Context, id = c.req.param("id") ?? "") => {
-    const [loaded, { scoped }] = [await store.runs.outline(id), c.var];
+    const [loaded, { scoped }] = [await store.runs.load(id), c.var];
     if (scoped && loaded?.run.origin.requester.id !== outsider("token", scoped.name).id)
       await outOfScope(c, app, "This token has no such run.");
     if (!loaded) throw new HTTPException(404, { message: `There is no run "${id.slice(0, 40)}".` });
     return loaded;
   };
   async function answer(c: Context, id?: string, status: 200 | 201 = 200): Promise<Response> {
-    const outline = await load(c, id);
-    const pieces = ReadableStream.from(encoded(jsonPieces(store, outline, await runDetail(app, outline))));
+    const loaded = await load(c, id);
+    const pieces = ReadableStream.from(encoded(jsonPieces(store, loaded, await runDetail(app, loaded))));
     const headers = { "content-type": "application/json", ...(id && { location: `/api/runs/${id}` }) };
     return c.body(pieces as globalThis.ReadableStream, status, headers);
   }
-  async function whole(c: Context): Promise<Loaded> {
-    const loaded = await store.runs.load((await load(c)).run.id);
-    if (!loaded) throw new HTTPException(404, { message: "That run has just been deleted." });
-    return loaded;
-  }
   async function retry(c: Context) {
     const current = queryOf(c, retrying).workflow === "current";
-    return { subject: { retry: await whole(c), current }, caller: await operatorIn(app) };
+    return { subject: { retry: await load(c), current }, caller: await operatorIn(app) };
   }
   async function shown(c: Context) {
     const card = shownFor(await load(c), c.req.param("code") ?? "", await app.access.current());
@@ -195,7 +190,7 @@ export function runRoutes(app: App): Hono {
       return download(file && "path" in file ? file : undefined);
     })
     .get("/:id/steps/:step/input", async (c) =>
-      c.json(inputJson(engine.active.get(c.req.param("id")) ?? (await whole(c)), c.req.param("step"))),
+      c.json(await inputJson(app, engine.active.get(c.req.param("id")) ?? (await load(c)), c.req.param("step"))),
     )
     .get("/:id/steps/:step/output", async (c) =>
       c.json(outputJson(app, engine.active.get(c.req.param("id")) ?? (await load(c)), c.req.param("step"))),

@@ -1,13 +1,14 @@
 /** What a step that has not reported yet was given, and what its program is printing. Neither is stored. */
 
 import { HTTPException } from "hono/http-exception";
-import { tried } from "../../../base/errors.ts";
 import { at } from "../../../base/lists.ts";
 import { redactorFor } from "../../../engine/steps/secrets.ts";
 import { pathAt, positionsIn, stepAt } from "../../../machine/instances.ts";
 import { scopeOf } from "../../../machine/scope.ts";
+import { wholeStep } from "../../../machine/unloaded.ts";
 import type { Loaded } from "../../../store/runs.ts";
 import { renderArguments } from "../../../workflow/step.ts";
+import { TemplateError } from "../../../workflow/template/errors.ts";
 import type { App } from "../../app.ts";
 
 function positionOf({ plan, run }: Loaded, path: string): number {
@@ -17,12 +18,18 @@ function positionOf({ plan, run }: Loaded, path: string): number {
 }
 
 /** A step's input is stored with its result. Until then, and if it is stopped first, its arguments are rendered anew. */
-export function inputJson(loaded: Loaded, path: string) {
-  const { plan, run } = loaded;
+export function inputJson({ store }: App, loaded: Loaded, path: string) {
   const position = positionOf(loaded, path);
-  const [step, { input, attempt }] = [stepAt(run, position), at(run.steps, position)];
-  if (input || attempt === 0 || step.secret) return { input: input ?? null };
-  return { input: tried(() => renderArguments(step, scopeOf(plan, run, position))) ?? null };
+  return store.runs.steps.supplying(loaded.run, (run) => {
+    const [step, { input, attempt }] = [stepAt(run, position), wholeStep(run, position)];
+    if (input || attempt === 0 || step.secret) return { input: input ?? null };
+    try {
+      return { input: renderArguments(step, scopeOf(loaded.plan, run, position)) };
+    } catch (error) {
+      if (error instanceof TemplateError) return { input: null };
+      throw error;
+    }
+  });
 }
 
 /** `elsewhere`: another process runs the program, and only that one has its output. `none`: no program is running. */
