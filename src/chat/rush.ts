@@ -6,7 +6,7 @@ import { setTimeout as pause } from "node:timers/promises";
 const LOOK_EVERY_MS = 10;
 const LONGEST_MS = 2000;
 /** A rush comes in batches. The more clicks it has had, the longer the gap that may lie before the next. */
-const MOST_QUIET_MS = 100;
+const MOST_QUIET_MS = 50;
 
 /** The time for which this process has had nothing to do. */
 const idleMs = () => performance.eventLoopUtilization().idle;

@@ -69,9 +69,9 @@ export function parseToken(text: string): Action | undefined {
   const [verb = "", ...values] = text.split(":");
   if (!Object.hasOwn(SHAPES, verb)) return undefined;
   const shape = SHAPES[verb as keyof Shapes];
-  const keys = Object.keys(shape);
-  const parsed = z.object(shape).safeParse(Object.fromEntries(keys.map((key, i) => [key, values[i]])));
-  return parsed.success && values.length === keys.length ? ({ verb, ...parsed.data } as Action) : undefined;
+  const parts = Object.entries(shape).map(([key, schema], i) => [key, schema.safeParse(values[i]).data]);
+  const whole = values.length === parts.length && parts.every(([, value]) => value !== undefined);
+  return whole ? ({ verb, ...Object.fromEntries(parts) } as Action) : undefined;
 }
 
 /** Stands for a name of any length inside a token. */

@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import { type Clock, SECOND } from "../../base/clock.ts";
 import type { Log } from "../../base/log.ts";
 import type { Adapter, Capabilities } from "../../channel/adapter.ts";
@@ -10,9 +11,18 @@ import { Pacer } from "./pacer.ts";
 const PAUSE_AFTER_ERROR = 2 * SECOND;
 /** More chats than a platform lets a bot write to in a second. */
 const CROWD = 50;
+/** To one platform. More would each open a connection, and let some chats' edits overtake others' results. */
+const CALLS_AT_ONCE = 100;
 
 /** Whether a chat is this process's to deliver to just now. Each chat has one such process, which keeps its order and pace. */
 export type Serves = (chat: string) => boolean;
+
+interface Channel {
+  adapter: Adapter;
+  pacer: Pacer;
+  serves: Serves;
+  calls: PQueue;
+}
 
 interface Busy {
   done: Promise<void>;
@@ -34,7 +44,7 @@ export interface OutboxParts extends Pick<LaneParts, "moved"> {
 /** Delivers what the store's outbox holds. Each chat has its own lane, so a dead or throttled one holds up no other. */
 export class Outbox {
   readonly #parts: OutboxParts;
-  readonly #channels = new Map<string, { adapter: Adapter; pacer: Pacer; serves: Serves }>();
+  readonly #channels = new Map<string, Channel>();
   readonly #lanes = new Map<string, Busy>();
   #stopped = false;
 
@@ -45,7 +55,8 @@ export class Outbox {
 
   /** Starts delivering to those chats of a platform that this process `serves`. */
   async serve(adapter: Adapter, capabilities: Capabilities, serves: Serves = () => true): Promise<void> {
-    this.#channels.set(adapter.name, { adapter, pacer: new Pacer(capabilities, this.#parts.clock), serves });
+    const [pacer, calls] = [new Pacer(capabilities, this.#parts.clock), new PQueue({ concurrency: CALLS_AT_ONCE })];
+    this.#channels.set(adapter.name, { adapter, pacer, calls, serves });
     await this.scan();
   }
 
@@ -89,20 +100,24 @@ export class Outbox {
     const counted = (outcome: string) => this.#parts.counted(channel.adapter.name, outcome);
     const busy: Busy = { woken: false, done: Promise.resolve(), step: Promise.resolve() };
     this.#lanes.set(chat, busy);
-    busy.done = this.#drain(chat, new Lane(chat, { ...this.#parts, ...channel, counted }), busy, channel.serves);
+    busy.done = this.#drain(chat, new Lane(chat, { ...this.#parts, ...channel, counted }), busy, channel);
   }
 
-  async #drain(chat: string, lane: Lane, busy: Busy, serves: Serves): Promise<void> {
+  async #drain(chat: string, lane: Lane, busy: Busy, { serves, calls }: Channel): Promise<void> {
     const { clock, log, rush } = this.#parts;
     await rush.over;
-    while (!this.#stopped && serves(chat)) {
+    const step = async () => {
       busy.woken = false;
-      const step = lane.step(this.#lanes.size > CROWD).catch((err: unknown) => {
+      if (this.#stopped || !serves(chat)) return undefined;
+      const made = lane.step(this.#lanes.size > CROWD).catch((err: unknown) => {
         log.error({ err, chat }, "The outbox could not be worked on");
         return PAUSE_AFTER_ERROR;
       });
-      busy.step = step;
-      const wait = await step;
+      busy.step = made;
+      return made;
+    };
+    while (!this.#stopped) {
+      const wait = await calls.add(step);
       if (busy.woken || wait === 0 || this.#stopped) continue;
       if (wait === undefined) break;
       await new Promise<void>((resolve) => {

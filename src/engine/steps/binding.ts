@@ -1,7 +1,7 @@
 /** What on disk an approval binds to: the files, folders and globs that its arguments name, and a skill's own code. */
 
 import { createHash } from "node:crypto";
-import { createReadStream, type Stats } from "node:fs";
+import { createReadStream, realpathSync, type Stats } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -76,7 +76,7 @@ export async function namedBy(
     const { words, bases } = mentions(input, where.cwd, where.userHome);
     return words.flatMap((word) => bases.map((base) => [word, base] as const));
   });
-  const [root, home] = await Promise.all([realpath(where.workspace), realpath(where.home)]);
+  const [root, home] = [realpathSync.native(where.workspace), realpathSync.native(where.home)];
   const files = new Map<string, number>();
   const sets = new Map<string, Named["sets"][number]>();
   const unbound = new Set<string>();
