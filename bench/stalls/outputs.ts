@@ -27,6 +27,16 @@ function conditions(title: string, content: () => string, when: (i: number) => s
   };
 }
 
+const busy = (what: string, body: string): Input => ({
+  title: `a template that uses up all the work that one may do, on ${what}`,
+  install(site) {
+    site.write("work/large.txt", records(MB).json);
+    const loops = `{% for a in data.read %}{% for b in data.read %}${body}{% endfor %}{% endfor %}`;
+    site.workflow("busy", [READ, emit("loops", loops, AFTER_READ)]);
+  },
+  give: ({ run, see }) => run("busy", "failed").then(() => see("too much work")),
+});
+
 export const OUTPUTS: Record<string, Input> = {
   conditions: conditions(
     "500 conditions on a 3.9 MB output",
@@ -70,16 +80,8 @@ export const OUTPUTS: Record<string, Input> = {
     },
     give: ({ run, see }) => run("template").then(() => see("Wrote 40000")),
   },
-  "busy-template": {
-    title: "a template that uses up all the work that one may do",
-    install(site) {
-      site.write("work/large.txt", records(MB).json);
-      const loops =
-        "{% for a in data.read %}{% for b in data.read %}{% if a.id < 0 %}!{% endif %}{% endfor %}{% endfor %}";
-      site.workflow("busy", [READ, emit("loops", loops, AFTER_READ)]);
-    },
-    give: ({ run, see }) => run("busy", "failed").then(() => see("too much work")),
-  },
+  "busy-template": busy("comparisons", "{% if a.id < 0 %}!{% endif %}"),
+  "busy-filters": busy("writing JSON", "{% set text = a | tojson %}"),
   program: {
     title: "a program that prints JSON that is parsed into an output of nearly 4 MB",
     install(site) {

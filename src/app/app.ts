@@ -45,6 +45,7 @@ import { LiveOutput } from "../services/process/live-output.ts";
 import { runProcess } from "../services/process/run.ts";
 import type { System } from "../services/readiness.ts";
 import { Router } from "../services/router/router.ts";
+import { parsers } from "../services/threads/thread.ts";
 import type { Authoring } from "../services/tools/authoring.ts";
 import { Logins } from "../services/tools/mcp/oauth/logins.ts";
 import { McpServers } from "../services/tools/mcp/servers.ts";
@@ -176,6 +177,7 @@ export class App {
   queues(): [name: string, queue: FairQueue][] {
     return [
       ["programs", this.programs],
+      ["parsers", parsers],
       ...this.models.queues().map(([provider, queue]): [string, FairQueue] => [`models.${provider}`, queue]),
     ];
   }

@@ -20,6 +20,7 @@ import { capabilitiesOf } from "../services/platforms.ts";
 import type { Catalog } from "../services/skills/catalog.ts";
 import type { AdminEntry } from "../store/audit.ts";
 import type { Post } from "../store/outbox.ts";
+import type { Loaded } from "../store/runs.ts";
 import type { Store, Write } from "../store/store.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { blockedText } from "./cards/catalog.ts";
@@ -82,6 +83,8 @@ export class Turn<Event extends Interaction = Interaction> implements Caller {
   receipt: Receipt = {};
   #writes: Write[] = [];
   #committed = false;
+  /** The run that it last loaded, which need not be loaded again to be sent an event. */
+  #read: Loaded | undefined;
   #catalog: Promise<Catalog> | undefined;
 
   constructor(parts: TurnParts, access: Access, event: Event, deferred?: AbortSignal) {
@@ -176,14 +179,21 @@ export class Turn<Event extends Interaction = Interaction> implements Caller {
     if (this.private) this.receipt.done = true;
   }
 
+  async load(runId: string): Promise<Loaded | undefined> {
+    this.#read = await this.parts.engine.load(runId);
+    return this.#read;
+  }
+
   /** Applies an event to a run, and ends the turn. `then` may add to it, and is called again after a lost race. */
   async send(runId: string, event: RunEvent, then: (change: Change) => void): Promise<void> {
     const [writes, receipt] = [this.#writes, this.receipt];
-    const change = await this.parts.engine.send(runId, event, (each) => {
+    const extraWrites = (each: Change) => {
       [this.#writes, this.receipt] = [[...writes], receipt];
       then(each);
       return this.#all();
-    });
+    };
+    const read = this.#read?.run.id === runId ? this.#read : undefined;
+    const change = await this.parts.engine.send(runId, event, extraWrites, read);
     this.#committed = change !== undefined;
   }
 

@@ -33,7 +33,7 @@ export async function findWait(
   turn: Turn,
   target: { run: string; wait: number },
 ): Promise<(Loaded & { wait: Wait }) | undefined> {
-  const loaded = await turn.parts.engine.load(target.run);
+  const loaded = await turn.load(target.run);
   const wait = loaded?.run.waits[target.wait];
   if (!loaded || !wait) return undefined;
   // A gate's own chat need not be admitted, so long as the run's is.

@@ -117,9 +117,17 @@ export class Engine {
     });
   }
 
-  /** Applies an event to a run. Resolves once the outcome is committed, or with nothing when there is no such run. */
-  async send(runId: string, event: RunEvent, extraWrites?: ExtraWrites): Promise<Change | undefined> {
-    const change = await this.#onLatest(runId, (loaded) => this.#apply(loaded, event, loaded.owner, extraWrites));
+  /**
+   * Applies an event to a run. Resolves once the outcome is committed, or with nothing when there is no such run. A
+   * caller with `extraWrites` may pass the run as it has just `read` it, since the commit checks the version.
+   */
+  async send(runId: string, event: RunEvent, extraWrites?: ExtraWrites, read?: Loaded): Promise<Change | undefined> {
+    const usable = read?.owner === null && !isRolledBack(this.#parts.home, read.run) ? read : undefined;
+    const change = await this.#onLatest(
+      runId,
+      (loaded) => this.#apply(loaded, event, loaded.owner, extraWrites),
+      usable,
+    );
     for (const effect of change?.effects ?? [])
       if (effect.type === "raise-day-budget") await this.#shareTopUp(effect.toUsd);
     return change;
@@ -185,9 +193,9 @@ export class Engine {
     }
   }
 
-  #onLatest<T>(runId: string, act: (loaded: Loaded) => Promise<T>): Promise<T | undefined> {
+  #onLatest<T>(runId: string, act: (loaded: Loaded) => Promise<T>, read?: Loaded): Promise<T | undefined> {
     return this.#lanes.run(runId, async () => {
-      let loaded = this.#active.get(runId) ?? (await this.#reload(runId));
+      let loaded = this.#active.get(runId) ?? read ?? (await this.#reload(runId));
       while (loaded) {
         try {
           return await act(loaded);

@@ -40,8 +40,10 @@ const graphs = new WeakMap<readonly Step[], Graph>();
 
 /** Built once per list of steps. References to unknown steps are left out. */
 export function graphOf(steps: readonly Step[]): Graph {
-  const known = graphs.get(steps);
-  if (known) return known;
+  return graphs.get(steps) ?? build(steps);
+}
+
+function build(steps: readonly Step[]): Graph {
   const positions = new Map(steps.map((step, position) => [step.id, position]));
   const find = (id: string | undefined) => (id === undefined ? undefined : positions.get(id));
   const newLevel = (): Level => ({ members: [], byName: new Map() });

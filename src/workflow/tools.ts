@@ -16,7 +16,7 @@ export interface ToolDescription {
 export type Tools = ReadonlyMap<string, ToolDescription>;
 
 export function isMcpName(name: string): boolean {
-  return splitName(name) !== undefined;
+  return name.startsWith("mcp__") && splitName(name) !== undefined;
 }
 
 export function splitName(name: string): { server: string; spelt: string } | undefined {

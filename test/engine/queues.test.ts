@@ -6,6 +6,7 @@ import { OPERATOR } from "../../src/channel/operators.ts";
 import { plainText } from "../../src/channel/plain.ts";
 import { lines } from "../../src/chat/cards/text.ts";
 import { Lane } from "../../src/chat/delivery/lane.ts";
+import { Outbox } from "../../src/chat/delivery/outbox.ts";
 import { Pacer } from "../../src/chat/delivery/pacer.ts";
 import { Rush } from "../../src/chat/rush.ts";
 import { createModels } from "../../src/services/models/providers.ts";
@@ -302,7 +303,7 @@ test("a slot is freed by a cancel, a time limit and an error, and an agent needs
     app()
       .queues()
       .map(([, { running, waiting }]) => running + waiting),
-  ).toEqual([0, 0]);
+  ).toEqual([0, 0, 0]);
 });
 
 test("past the limit on queued steps a launch is refused, and an accepted delivery waits", async () => {
@@ -442,6 +443,29 @@ test("a click that is never stored does not silence the bot", async () => {
   void rush.during(new Promise(() => {}));
   await rush.over;
   expect(rush.over).toBeUndefined();
+});
+
+test("a platform gets a hundred calls at once, and every chat its first message before any its second", async () => {
+  const store = Store.open(newSite().config());
+  onTestFinished(() => store.close());
+  const chats = Array.from({ length: 250 }, (_, i) => `telegram:${i}`);
+  const posts = ["first", "second"].flatMap((text) =>
+    chats.map((chat) => ({ place: { chat }, card: { body: lines(text) } })),
+  );
+  await store.commit(
+    posts.map((post) => store.outbox.enqueued(post, 0)),
+    false,
+  );
+  const [{ opened, open }, sent] = [latch(), []];
+  const post = (_place, { body }) => sent.push(plainText(body)) && opened.then(() => "1");
+  const outbox = new Outbox({ store, clock: systemClock, rush: new Rush(), counted() {} });
+  await outbox.serve({ name: "telegram", fits: () => true, post }, { allowances: () => [], editGapMs: 0 });
+  await until(() => sent.length > 0);
+  await store.commit([], false);
+  expect(sent).toHaveLength(100);
+  open();
+  await outbox.idle();
+  expect([sent.length, sent.lastIndexOf("first")]).toEqual([500, 249]);
 });
 
 /** Sends what is in a chat's queue, and tells `note` of each call. */

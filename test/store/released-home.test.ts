@@ -112,3 +112,13 @@ test("a prompt or a plan that was used stays used, until it is as old as a calle
   expect(await keptAfter(now)).toEqual([true, true, true, true, true]);
   expect(await keptAfter(now + 1)).toEqual([false, false, false, false, true]);
 });
+
+test("a wait for the day's budget is still told from one for a run's", async () => {
+  const rows = ["day", "run"].map(
+    (scope) =>
+      `INSERT INTO waits (run_id, number, open_in, opened_at, state) VALUES ('${scope}', 0, 'telegram:1', 1, '{"kind":"budget","scope":"${scope}"}');`,
+  );
+  const store = Store.open((await releasedTeam(undefined, {}, rows.join("\n"))).site.config());
+  onTestFinished(() => store.close());
+  expect((await store.waits.heldByDayBudget()).map(({ runId }) => runId)).toEqual(["day"]);
+});

@@ -8,7 +8,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { limited, type Timed } from "../tools/web/limits.ts";
 import type { Job, Kind, Parsed } from "./worker.ts";
 
-const parsers = new FairQueue(LIMITS.parsersAtOnce);
+export const parsers = new FairQueue(LIMITS.parsersAtOnce);
 
 export interface Parsing extends Timed {
   claim?: Claim;
