@@ -1,9 +1,11 @@
 /** The memory that it takes to approve a run with 300 MB of outputs, and then to read it through the command line and the API. */
+
 import { spawn } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { NODE_FLAGS } from "../scripts/launcher.mjs";
-import { emit, MAIN, type Site } from "../test/support/site.ts";
+import { emit, MAIN, type Site, until } from "../test/support/site.ts";
+import { newestRun } from "./database.ts";
 import { withGateway } from "./gateway.ts";
 import { figure, row } from "./report.ts";
 import { interleave } from "./rounds.ts";
@@ -18,6 +20,7 @@ const LAST_STATUS = new URL("workers/last-status.mjs", import.meta.url);
 
 type Reading = Record<"megabytes" | "seconds", number>;
 type Shown = { status: string; steps: { id: string; output: string; input: { text?: string } }[] };
+type Waits = { waits: { buttons: { label: string; token: string }[] }[] };
 
 const hashOf = (text: string) => createHash("sha256").update(text).digest("hex");
 
@@ -76,8 +79,10 @@ async function byCommand(site: Site, id: string, hashes: string[]): Promise<Read
 
 const approve = (site: Site, id: string): Promise<number> =>
   withGateway(site, async (gateway) => {
-    const { code, stderr } = await site.cli(["runs", "resume", id, "--approve", "gate"]);
-    if (code !== 0) throw new Error(`runs resume exited with ${code}: ${stderr}`);
+    const { waits } = (await (await gateway.ask(`/runs/${id}/waits`)).json()) as Waits;
+    const token = waits[0]?.buttons.find(({ label }) => label === "Approve")?.token;
+    await gateway.ask("/chat/operator/clicks", JSON.stringify({ token }));
+    await until(() => newestRun(site, "large")?.status !== "awaiting_user");
     await gateway.reached("large");
     return peakMegabytes(statusOf(gateway.pid));
   });

@@ -24,7 +24,12 @@ const typed = z.strictObject({
   reply_to: z.string().max(100).optional(),
   files: z.preprocess((value) => [value ?? []].flat(), z.array(z.file()).max(MOST_FILES)),
 });
-const click = z.strictObject({ key, token, message_id: z.string().max(100), confirm: z.boolean().optional() });
+const click = z.strictObject({
+  key,
+  token,
+  message_id: z.string().max(100).default(""),
+  confirm: z.boolean().optional(),
+});
 const submission = z.strictObject({ key, token, values: z.record(z.string().max(32), z.string().max(LONGEST_TEXT)) });
 
 const page = z.strictObject({ before: z.coerce.number().int().optional() });

@@ -24,8 +24,7 @@ import { StoreError } from "../../store/errors.ts";
 import { ADMIN_GATE, both, gateFor, hasSideEffects, type PlanStep, skillsIn } from "../../workflow/plan.ts";
 import { renderArguments } from "../../workflow/step.ts";
 import { UndefinedError } from "../../workflow/template/errors.ts";
-import { TemplateError } from "../../workflow/template/index.ts";
-import { render } from "../../workflow/template/render.ts";
+import { loopsIn, render, renderLoops, type Scope, TemplateError } from "../../workflow/template/index.ts";
 import { isMcpName } from "../../workflow/tools.ts";
 import type { Gate } from "../../workflow/vocabulary.ts";
 import type { FileLimits } from "../file-limits.ts";
@@ -148,8 +147,11 @@ class Attempt {
   async #run(): Promise<Result> {
     const step = this.#step;
     const { home } = this.#parts;
-    const context = this.#context();
-    const { plan, run, position, state } = context;
+    const { plan, run, position } = this.#job;
+    const [scope, loops] = [scopeOf(plan, run, position), loopsIn(step.args)];
+    if (loops.length > 0) await renderLoops(loops, scope);
+    const context = this.#context(scope);
+    const { state } = context;
     const masked =
       step.secret &&
       foreseenInput(step, skillsIn(plan).get(state.skill ?? step.skill), scopeOf(plan, run, position, true));
@@ -310,10 +312,9 @@ class Attempt {
     return { type: "failed", cause, error: clip(text, LONGEST_ERROR), lacking: lacks };
   }
 
-  #context(): StepContext {
+  #context(scope: Scope): StepContext {
     const { plan, run, position } = this.#job;
     const [parts, step] = [this.#parts, this.#step];
-    const scope = scopeOf(plan, run, position);
     const context: StepContext = {
       system: parts.system,
       redact: this.#redact,

@@ -12,18 +12,22 @@ export const TEMPLATE_LIMITS = {
   work: 100_000_000,
   /** What one operation or one list item costs, in characters. */
   stepCost: 25,
+  /** A loop offers to give way after this much work. */
+  slice: 1_000_000,
 } as const;
 
 /**
- * The allowance of one render. Rendering blocks the event loop, so anything whose cost depends on a value pays here,
+ * The allowance of one render. Rendering holds up other work, so anything whose cost depends on a value pays here,
  * and pays first wherever the price can be known.
  */
 export class Budget {
   #work: number;
+  #atLastPause: number;
   readonly #size: number;
 
   constructor(work: number = TEMPLATE_LIMITS.work, size: number = LIMITS.outputBytes) {
     this.#work = work;
+    this.#atLastPause = work;
     this.#size = size;
   }
 
@@ -36,6 +40,13 @@ export class Budget {
 
   steps(count = 1): void {
     this.characters(count * TEMPLATE_LIMITS.stepCost);
+  }
+
+  /** True once for each slice of work. */
+  isPauseDue(): boolean {
+    if (this.#atLastPause - this.#work < TEMPLATE_LIMITS.slice) return false;
+    this.#atLastPause = this.#work;
+    return true;
   }
 
   /** Refuses a text that would be too long. A UTF-16 unit is at least one byte, so nothing that fits is refused. */

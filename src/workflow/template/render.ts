@@ -1,23 +1,22 @@
-/** Statements to text. */
+/** Templates to text, within the limits. */
 
-import type { Json } from "../../base/json.ts";
+import { giveWay } from "../../base/event-loop.ts";
+import { type Json, stringsIn } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { at } from "../../base/lists.ts";
-import { TemplateError, Withheld } from "./errors.ts";
-import { attempt, defined, type Evaluated, evaluate, type Frame, isMet, Missing, naming } from "./evaluate.ts";
-import { Budget, deeper, tooLarge, Writer } from "./limits.ts";
+import { attempt, evaluate, Missing } from "./evaluate.ts";
+import { Budget, deeper, tooLarge } from "./limits.ts";
 import { loadCondition, loadTemplate } from "./load.ts";
+import { capture, captureInSlices, type Escape, hasLoop, orPlaceholder } from "./statements.ts";
 import { normalise, TAG_START } from "./syntax/tokenizer.ts";
-import type { Loop, Statement } from "./syntax/tree.ts";
 import { writeJson } from "./values/json.ts";
-import { show } from "./values/print.ts";
-import { isTrue, itemsOf, type Scope, type Value } from "./values/value.ts";
+import { isTrue, type Scope, type Value } from "./values/value.ts";
 
 /** The most that one UTF-16 unit takes in UTF-8. */
 const BYTES_PER_UNIT = 3;
 
-type Escape = (text: string) => string;
-type Block = Frame & { readonly locals: Map<string, Evaluated>; readonly escaped?: Escape };
+/** What `renderLoops` has made, by source. */
+const renderedIn = new WeakMap<Scope, Map<string, string>>();
+const loopsByValue = new WeakMap<object, string[]>();
 
 /** `escaped` is applied to what each `{{ }}` prints. */
 export function render(source: string, scope: Scope, escaped?: Escape): string {
@@ -74,13 +73,24 @@ function typedValue(source: string, scope: Scope, budget: Budget): Value {
   });
 }
 
-function orPlaceholder<T>(work: () => T, placeholder?: string): T | string {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof Withheld) return placeholder ?? error.placeholder;
-    throw error;
+/** The templates among a value's strings that hold a loop. */
+export function loopsIn(value: Json & object): string[] {
+  const found =
+    loopsByValue.get(value) ?? stringsIn(value).filter((text) => text.includes("{%") && hasLoop(loadTemplate(text)));
+  loopsByValue.set(value, found);
+  return found;
+}
+
+/** Renders templates while giving way to other work. Rendering them again in the same scope then costs nothing. */
+export async function renderLoops(sources: string[], scope: Scope): Promise<void> {
+  const [budget, texts] = [new Budget(), new Map<string, string>()];
+  for (const source of sources) {
+    const work = captureInSlices(loadTemplate(source), { scope, budget });
+    let step = work.next();
+    for (; !step.done; step = work.next()) await giveWay();
+    texts.set(source, step.value);
   }
+  renderedIn.set(scope, texts);
 }
 
 /** Judges a `when`. A result that is wholly undefined counts as false. */
@@ -93,85 +103,6 @@ export function holds(expression: string, scope: Scope): boolean {
 /** Where a withheld value decides a branch or a loop, the template itself is all that can be shown. */
 function renderWithin(source: string, scope: Scope, budget: Budget, escaped?: Escape): string {
   if (!TAG_START.test(source)) return normalise(source);
-  return orPlaceholder(() => capture(loadTemplate(source), { scope, budget }, escaped), source);
-}
-
-function capture(statements: Statement[], frame: Frame, escaped?: Escape): string {
-  const writer = new Writer(frame.budget);
-  run(statements, inside(frame, escaped), writer);
-  return writer.text;
-}
-
-/** Names set in the new block end with it. */
-function inside(outer: Frame, escaped?: Escape): Block {
-  return { scope: outer.scope, budget: outer.budget, locals: new Map(), loop: undefined, outer, escaped };
-}
-
-function run(statements: Statement[], block: Block, writer: Writer): void {
-  for (const statement of statements) {
-    block.budget.steps();
-    switch (statement.kind) {
-      case "text":
-        writer.add(statement.text);
-        break;
-      case "print": {
-        const { value: expression } = statement;
-        const { budget, escaped } = block;
-        const text = orPlaceholder(() => {
-          const value = evaluate(expression, block);
-          return naming(expression, () => (escaped ? escaped(show(value, budget)) : show(value, budget)));
-        });
-        naming(expression, () => writer.add(text));
-        break;
-      }
-      case "if": {
-        const branch = statement.branches.find(({ condition }) => isMet(condition, block));
-        run(branch?.body ?? statement.otherwise, block, writer);
-        break;
-      }
-      case "for":
-        runLoop(statement, block, writer);
-        break;
-      case "set":
-        assign(statement.names, attempt(statement.value, block), block);
-        break;
-      case "capture":
-        assign(statement.names, capture(statement.body, block), block);
-        break;
-    }
-  }
-}
-
-function runLoop({ names, items: source, condition, body, otherwise }: Loop, outer: Block, writer: Writer): void {
-  // One block serves every item, since making one costs more than most bodies do.
-  const block = inside(outer, outer.escaped);
-  const enter = (item: Value) => {
-    outer.budget.steps(2);
-    if (block.locals.size > names.length) block.locals.clear();
-    assign(names, item, block);
-    return block;
-  };
-  const value = evaluate(source, outer);
-  const all = naming(source, () => itemsOf(value, outer.budget));
-  const items = condition ? all.filter((item) => isMet(condition, enter(item))) : all;
-  if (items.length === 0) run(otherwise, inside(outer, outer.escaped), writer);
-  const loop = { items, index: 0 };
-  block.loop = loop;
-  for (const item of items) {
-    run(body, enter(item), writer);
-    loop.index += 1;
-  }
-}
-
-function assign(names: string[], result: Evaluated, { locals, budget }: Block): void {
-  if (names.length === 1) {
-    locals.set(at(names, 0), result);
-    return;
-  }
-  const parts = itemsOf(defined(result), budget);
-  if (parts.length !== names.length) {
-    throw new TemplateError(`${names.join(", ")} needs ${names.length} values, not ${parts.length}`);
-  }
-  let index = 0;
-  for (const name of names) locals.set(name, parts[index++] ?? null);
+  const known = escaped ? undefined : renderedIn.get(scope)?.get(source);
+  return known ?? orPlaceholder(() => capture(loadTemplate(source), { scope, budget }, escaped), source);
 }
