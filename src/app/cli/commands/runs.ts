@@ -85,7 +85,12 @@ export function steps(id: string, options: Common): Promise<void> {
     const { steps: listed } = await runJson(store, loaded);
     const part = (title: string, text: string | null) => (text ? `\n  ${title}:\n${text.replace(/^/gm, "    ")}` : "");
     async function* described(gap = "") {
-      for await (const { id: step, kind, status, input, output, error } of wholeSteps(store, loaded, listed)) {
+      for await (const { id: step, kind, status, input, output, error } of wholeSteps(
+        store,
+        loaded,
+        listed,
+        (each) => each,
+      )) {
         const given = input && Object.keys(input).length > 0 ? JSON.stringify(input, null, 2) : null;
         yield `${gap}${MARKS[status]} ${step} · ${kind} · ${status}${part("input", given)}${part("output", output)}${part("error", error)}`;
         gap = "\n\n";
