@@ -23,6 +23,7 @@ RUN apt-get update \
 # These stay root's, so that a skill cannot change the program that runs it.
 COPY --from=build /opt/baton/node_modules /opt/baton/node_modules
 COPY --from=build /opt/baton/package.json /opt/baton/package.json
+COPY --from=build /opt/baton/bin /opt/baton/bin
 COPY --from=build /opt/baton/dist /opt/baton/dist
 COPY --from=build /opt/baton/skills /opt/baton/skills
 COPY --from=build /opt/baton/examples /opt/baton/examples

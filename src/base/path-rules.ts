@@ -1,4 +1,4 @@
-import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { tried } from "./errors.ts";
 
@@ -40,11 +40,7 @@ export class PathRules {
    * closed below it is not among them, and its other entries are.
    */
   trees(): string[] {
-    const mixed = new Set<string>();
-    for (const [path, open] of this.#open) {
-      if (open || !this.allows(dirname(path))) continue;
-      for (let below = path; below !== sep; below = dirname(below)) mixed.add(dirname(below));
-    }
+    const mixed = this.#above(() => true);
     const within = (path: string): string[] => {
       if (!mixed.has(path)) return [path];
       this.consulted.add(path);
@@ -54,6 +50,26 @@ export class PathRules {
     };
     const covered = (path: string) => path !== sep && this.allows(dirname(path)) && !mixed.has(dirname(path));
     return [...this.#open].flatMap(([path, open]) => (open && !covered(path) ? within(path) : []));
+  }
+
+  /** The open folders that `trees` leaves out. Listing one shows every name below it, and so a closed folder's too. */
+  mixedFolders(): { aboveFiles: string[]; aboveFolders: string[] } {
+    const aboveFolders = this.#above((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() !== false);
+    const all = [...this.#above(() => true)].filter((folder) => this.allows(folder));
+    return {
+      aboveFiles: all.filter((folder) => !aboveFolders.has(folder)),
+      aboveFolders: all.filter((folder) => aboveFolders.has(folder)),
+    };
+  }
+
+  /** The folders above those of the closed paths that count. */
+  #above(counts: (closed: string) => boolean): Set<string> {
+    const folders = new Set<string>();
+    for (const [path, open] of this.#open) {
+      if (open || !this.allows(dirname(path)) || !counts(path)) continue;
+      for (let below = path; below !== sep; below = dirname(below)) folders.add(dirname(below));
+    }
+    return folders;
   }
 
   #set(paths: readonly string[], open: boolean): this {

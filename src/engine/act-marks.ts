@@ -2,14 +2,16 @@
  * A snapshot or a failover can take the database back in time, and leave the home as it was. So a run marks in the home
  * the version at which each of its side effects began. A stored run that is behind its marks has forgotten one.
  */
-import { appendFileSync, mkdirSync, rmSync } from "node:fs";
+import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { tried } from "../base/errors.ts";
 import { readIfThere } from "../base/paths.ts";
 import { familyDir } from "../machine/folders.ts";
 import { hasEnded, type Run } from "../machine/state.ts";
 
-const fileOf = (home: string, { id, origin }: Run) => join(familyDir(home, origin.family), `${id}.acts`);
+/** Named after the run that it retries, so that a second retry finds the marks of one that the database has lost. */
+const fileOf = (home: string, { origin }: Run) =>
+  join(familyDir(home, origin.family), origin.retryOf ? `acts-after-${origin.retryOf}` : "acts");
 
 /** To be called once that version is on disk. A home that cannot be written does not hold the step up. */
 export function markAct(home: string, run: Run): void {
@@ -20,10 +22,8 @@ export function markAct(home: string, run: Run): void {
   });
 }
 
-export function isRolledBack(home: string, run: Run): boolean {
-  return !hasEnded(run) && Number(readIfThere(fileOf(home, run)).split("\n").at(-1)) > run.version;
-}
-
-export function clearMarks(home: string, run: Run): void {
-  rmSync(fileOf(home, run), { force: true });
+/** The version that a run had reached, if that is beyond its own. */
+export function lostVersion(home: string, run: Run): number | undefined {
+  const marked = hasEnded(run) ? 0 : Number(readIfThere(fileOf(home, run)).split("\n").at(-1));
+  return marked > run.version ? marked : undefined;
 }

@@ -21,7 +21,7 @@ import { HANDED_OVER, type Loaded, QUEUED, RUN_GUARD } from "../store/runs.ts";
 import type { Store, Write } from "../store/store.ts";
 import { graphOf } from "../workflow/graph.ts";
 import type { Plan } from "../workflow/plan.ts";
-import { clearMarks, isRolledBack, markAct } from "./act-marks.ts";
+import { lostVersion, markAct } from "./act-marks.ts";
 import type { Performer } from "./job.ts";
 import { noticesWithdrawn } from "./steps/notify.ts";
 import { WORDING } from "./wording.ts";
@@ -105,7 +105,11 @@ export class Engine {
       const { store, clock, narrate } = this.#parts;
       const access = await this.#parts.access();
       const moment = momentOf(access, clock.now());
-      const change = merged(advance(plan, run, start, moment), { plan, before: undefined });
+      const lost = run.origin.retryOf && lostVersion(this.#parts.home, run);
+      const first = lost
+        ? advance(plan, { ...run, version: lost }, { ...start, restored: true }, moment)
+        : advance(plan, run, start, moment);
+      const change = merged(first, { plan, before: undefined });
       const after = {
         plan,
         run: change.state,
@@ -122,7 +126,7 @@ export class Engine {
    * caller with `extraWrites` may pass the run as it has just `read` it, since the commit checks the version.
    */
   async send(runId: string, event: RunEvent, extraWrites?: ExtraWrites, read?: Loaded): Promise<Change | undefined> {
-    const usable = read?.owner === null && !isRolledBack(this.#parts.home, read.run) ? read : undefined;
+    const usable = read?.owner === null && !lostVersion(this.#parts.home, read.run) ? read : undefined;
     const change = await this.#onLatest(
       runId,
       (loaded) => this.#apply(loaded, event, loaded.owner, extraWrites),
@@ -201,7 +205,7 @@ export class Engine {
           return await act(loaded);
         } catch (error) {
           if (error instanceof NotLoaded)
-            loaded = { ...loaded, run: await this.#parts.store.runs.steps.filled(loaded.run, error.positions) };
+            loaded = { ...loaded, run: await this.#parts.store.runs.steps.supplied(loaded.run, error) };
           else if (error instanceof Conflict && error.write === RUN_GUARD) loaded = await this.#reload(runId);
           else throw error;
         }
@@ -279,8 +283,9 @@ export class Engine {
       this.#active.delete(runId);
       return undefined;
     }
-    if (isRolledBack(this.#parts.home, loaded.run)) {
-      await this.#restore(loaded);
+    const lost = lostVersion(this.#parts.home, loaded.run);
+    if (lost) {
+      await this.#restore(loaded, lost);
       return this.#reload(runId);
     }
     const wasActive = this.#active.has(runId);
@@ -290,15 +295,14 @@ export class Engine {
   }
 
   /** Conflicts with another process's progress, which may also be all that had put the marks ahead. */
-  async #restore(loaded: Loaded): Promise<void> {
-    const { home, store, clock, access, log } = this.#parts;
+  async #restore(loaded: Loaded, lost: number): Promise<void> {
+    const { store, clock, access, log } = this.#parts;
     try {
-      await store.commit(await runRestored(store.runs, loaded, momentOf(await access(), clock.now())), true);
+      await store.commit(await runRestored(store.runs, loaded, momentOf(await access(), clock.now()), lost), true);
     } catch (error) {
       if (error instanceof Conflict) return;
       throw error;
     }
-    clearMarks(home, loaded.run);
     log.warn({ run: loaded.run.id }, "The database was rolled back. This run asks an admin before each side effect");
   }
 

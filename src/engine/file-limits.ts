@@ -47,8 +47,13 @@ const FILE_VARIABLES = /^(BATON_CJK_FONT|TZDIR|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA
 const namedIn = (folder: string, matches: (name: string) => boolean) =>
   entriesOf(folder).flatMap(({ name }) => (matches(name) ? join(folder, name) : []));
 
+export interface Reach extends FileGrants {
+  /** The project's folders that cannot be listed, since that would show what a closed folder holds. */
+  unlisted: string[];
+}
+
 /** Listing what a program may read takes longer than starting it. */
-const treesByConfig = new WeakMap<RunSettings, DiskMemo<string[]>>();
+const treesByConfig = new WeakMap<RunSettings, DiskMemo<Omit<Reach, "write">>>();
 
 export class FileLimits implements FileRules {
   readonly #config: RunSettings;
@@ -92,7 +97,7 @@ export class FileLimits implements FileRules {
   }
 
   /** What a confined program may use, apart from its temporary folder. */
-  grants(skill: SkillText, env: Record<string, string>): FileGrants {
+  grants(skill: SkillText, env: Record<string, string>): Reach {
     const { origin, name } = this.#run;
     const files = Object.keys(env).flatMap((variable) => (FILE_VARIABLES.test(variable) && env[variable]) || []);
     // A run's own folder is granted apart, so that runs share one answer unless they have attachments.
@@ -102,19 +107,22 @@ export class FileLimits implements FileRules {
     treesByConfig.set(this.#config, trees);
     const key = [...place, skill.name, skill.dir, env.PATH, ...files].join("\0");
     return {
-      readOnly: trees.get(key, () => this.#trees(skill, env.PATH ?? "", files)),
-      readWrite: [...this.writable(skill), ...SINKS],
+      ...trees.get(key, () => this.#trees(skill, env.PATH ?? "", files)),
+      write: [...this.writable(skill), ...SINKS],
     };
   }
 
-  #trees(skill: SkillText, path: string, files: string[]): { value: string[]; from: string[] } {
+  #trees(skill: SkillText, path: string, files: string[]): { value: Omit<Reach, "write">; from: string[] } {
     const inHome = [...FONTS, ...GIT_SETTINGS].map((each) => join(this.#userHome, each));
     const needed = [skill.dir, ...installationsOn(path, this.#userHome), ...inHome, ...this.#gitIncludes(), ...files];
     const envFiles = this.#envFiles();
     const rules = this.#readable(needed, envFiles, isShared(this.#run.origin))
       .close(SYSTEM)
       .open([...SYSTEM_FACTS, ...(this.#config.skills.paths[skill.name]?.read ?? [])]);
-    const value = [...rules.trees(), "/proc/self"];
+    const { aboveFiles, aboveFolders } = rules.mixedFolders();
+    const project = realPath(this.#run.origin.projectDir);
+    const unlisted = aboveFolders.filter((folder) => project !== undefined && isWithin(project, folder));
+    const value = { read: [...rules.trees(), "/proc/self"], list: aboveFiles, unlisted };
     const arranging = this.#skillRoots().flatMap((root) => WORKSPACE_FOLDERS.map((name) => join(root, name)));
     const sources = [
       ...rules.consulted,
@@ -146,14 +154,16 @@ export class FileLimits implements FileRules {
 
   /** Other chats' workspaces, and other runs' attachments in a workflow's own, which serves every chat that runs it. */
   #othersFiles(): string[] {
-    const { workspaces } = this.#config;
-    const { workspace, family, place } = this.#run.origin;
-    const attached =
-      workspaces[this.#run.name] === workspace ? namedIn(join(workspace, ATTACHMENTS), (name) => name !== family) : [];
-    const theirs = Object.entries(workspaces).filter(
-      ([key, folder]) => isId(key) && key !== place.chat && folder !== workspace,
+    const { workspace, family } = this.#run.origin;
+    const serves = this.#config.workspaces[this.#run.name] === workspace;
+    return [...this.#otherChats(), ...(serves ? namedIn(join(workspace, ATTACHMENTS), (name) => name !== family) : [])];
+  }
+
+  #otherChats(): string[] {
+    const { workspace, place } = this.#run.origin;
+    return Object.entries(this.#config.workspaces).flatMap(([key, folder]) =>
+      isId(key) && key !== place.chat && folder !== workspace ? folder : [],
     );
-    return [...theirs.map(([, folder]) => folder), ...attached];
   }
 
   /** What decides which code Baton runs, and with which secrets. */
@@ -189,6 +199,7 @@ export class FileLimits implements FileRules {
     const attachments = workspaces[this.#run.name] === workspace ? [join(workspace, ATTACHMENTS)] : [];
     return new PathRules()
       .close([...this.#dotEntries(), ...Object.values(workspaces).filter((folder) => !ours(folder)), ...attachments])
+      .close(this.#otherChats().filter((folder) => !isWithin(folder, projectDir)))
       .open([
         ...(withWorkspace ? [workspace] : []),
         projectDir,

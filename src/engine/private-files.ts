@@ -1,15 +1,19 @@
 /** Searches a folder for what a confined program must not reach. */
 
-import type { Dirent } from "node:fs";
+import { type Dirent, existsSync } from "node:fs";
 import { join } from "node:path";
 import { DiskMemo } from "../base/disk-memo.ts";
 import { entriesOf } from "../base/path-rules.ts";
 import { WORKSPACE_FOLDERS } from "../services/skills/layers.ts";
 
 const MOST_FOLDERS = 2000;
+/** A folder with more subfolders holds data or build output. */
+const CROWDED = 100;
 const NOT_THE_PROJECTS = [".git", "node_modules", ...WORKSPACE_FOLDERS];
 
 export const isEnvFile = (name: string) => /^\.env(rc|\.(?!example$|sample$|template$).+)?$/i.test(name);
+
+const isVirtualEnv = (path: string) => existsSync(join(path, "pyvenv.cfg"));
 
 export interface EnvFiles {
   files: string[];
@@ -23,11 +27,13 @@ export function envFilesIn(root: string, skipped: string[], userHome: string): E
   const enters = (folder: string, name: string) =>
     !NOT_THE_PROJECTS.includes(name) &&
     !(folder === userHome && name.startsWith(".")) &&
-    !skipped.includes(join(folder, name));
+    !skipped.includes(join(folder, name)) &&
+    !isVirtualEnv(join(folder, name));
   return envFiles.get([root, userHome, ...skipped].join("\0"), () => {
     const found: EnvFiles = { files: [], searched: [] };
     for (const [folder, entries] of listings(root, enters)) {
-      for (const { name } of entries) if (isEnvFile(name)) found.files.push(join(folder, name));
+      const named = entries.flatMap(({ name }) => (isEnvFile(name) ? join(folder, name) : []));
+      found.files.push(...named.filter((path) => !isVirtualEnv(path)));
       if (found.searched.push(folder) >= MOST_FOLDERS) break;
     }
     return { value: found, from: found.searched };
@@ -45,13 +51,16 @@ export function privateEntryIn(root: string): string | undefined {
   return undefined;
 }
 
-/** Each folder with what it holds, the nearest to the root first. */
+/** Each folder with what it holds. The nearest to the root come first, and those in a crowded folder last. */
 function* listings(root: string, enters: (folder: string, name: string) => boolean): Generator<[string, Dirent[]]> {
-  const folders = [root];
-  for (const folder of folders) {
-    const entries = entriesOf(folder);
-    yield [folder, entries];
-    for (const entry of entries)
-      if (entry.isDirectory() && enters(folder, entry.name)) folders.push(join(folder, entry.name));
+  const [first, last] = [[root], [] as string[]];
+  for (const folders of [first, last]) {
+    for (const folder of folders) {
+      const entries = entriesOf(folder);
+      yield [folder, entries];
+      const inside = entries.filter((entry) => entry.isDirectory());
+      for (const { name } of inside)
+        if (enters(folder, name)) (inside.length > CROWDED ? last : folders).push(join(folder, name));
+    }
   }
 }

@@ -13,7 +13,7 @@ export const WORDING: Wording = {
     })[language],
   undecided: (cause) => `Its condition could not be decided: ${cause}`,
   interrupted: "Baton stopped while this step was under way.",
-  restored: "Baton was restored from a copy, and this step may have run since that was made.",
+  restored: "Baton was restored from a copy or rolled back, and this step may have run in the time that was lost.",
   crashLoop: (crashes) =>
     `Baton went down ${crashes} times in a row while working on this, so the run was stopped. Look in the log for the cause.`,
   ranOut: (withinMs, last) =>

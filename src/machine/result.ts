@@ -42,8 +42,9 @@ export function rawText({ plan, run, words }: Transition): string {
 
 /** A lone output needs no summary, which spares a model call. */
 export function wantsSummary(plan: Plan, run: Run): boolean {
-  return (
-    plan.finalText.mode === "auto" &&
-    spokenBy(plan, run).filter((position) => at(run.steps, position).status === "ok").length > 1
-  );
+  if (plan.finalText.mode !== "auto") return false;
+  const done = spokenBy(plan, run).filter((position) => at(run.steps, position).status === "ok");
+  let found = 0;
+  // An output that was not loaded may yet turn out to be blank.
+  return done.some((position) => /\S/.test(wholeStep(run, position).output ?? "") && ++found > 1);
 }

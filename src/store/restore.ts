@@ -85,10 +85,15 @@ async function liveRunsRestored(driver: Driver, runs: Runs, moment: Moment): Pro
   return writes;
 }
 
-/** A run that was at work is handed over, so that whoever takes it starts its steps afresh. */
-export function runRestored(runs: Runs, loaded: Loaded, moment: Moment): Promise<Write[]> {
+/** A run that was at work is handed over, so that whoever takes it starts its steps afresh. It goes on from `version`. */
+export function runRestored(
+  runs: Runs,
+  loaded: Loaded,
+  moment: Moment,
+  version = loaded.run.version,
+): Promise<Write[]> {
   return runs.steps.supplying(loaded.run, (run) => {
-    const change = advance(loaded.plan, run, { type: "restore" }, moment);
+    const change = advance(loaded.plan, { ...run, version }, { type: "restore" }, moment);
     return runs.advanced(loaded, needsWorker(change.state) ? HANDED_OVER : null, change, undefined);
   });
 }

@@ -445,7 +445,7 @@ test("a click that is never stored does not silence the bot", async () => {
   expect(rush.over).toBeUndefined();
 });
 
-test("a platform gets a hundred calls at once, and every chat its first message before any its second", async () => {
+test("a platform gets a hundred calls at once beside slow ones, and every chat its first message before any its second", async () => {
   const store = Store.open(newSite().config());
   onTestFinished(() => store.close());
   const chats = Array.from({ length: 250 }, (_, i) => `telegram:${i}`);
@@ -456,13 +456,15 @@ test("a platform gets a hundred calls at once, and every chat its first message 
     posts.map((post) => store.outbox.enqueued(post, 0)),
     false,
   );
-  const [{ opened, open }, sent] = [latch(), []];
+  const [{ opened, open }, sent, clock] = [latch(), [], new ManualClock()];
   const post = (_place, { body }) => sent.push(plainText(body)) && opened.then(() => "1");
-  const outbox = new Outbox({ store, clock: systemClock, rush: new Rush(), counted() {} });
+  const outbox = new Outbox({ store, clock, rush: new Rush(), counted() {} });
   await outbox.serve({ name: "telegram", fits: () => true, post }, { allowances: () => [], editGapMs: 0 });
   await until(() => sent.length > 0);
   await store.commit([], false);
   expect(sent).toHaveLength(100);
+  clock.advance(1000);
+  await until(() => sent.length === 200);
   open();
   await outbox.idle();
   expect([sent.length, sent.lastIndexOf("first")]).toEqual([500, 249]);

@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { wholeStep } from "../../src/machine/unloaded.ts";
 import { install } from "../support/installation.ts";
 import { emit, exec } from "../support/site.ts";
 
@@ -48,7 +49,7 @@ test("they are whole for a title, an approval, a form's suggestions and the summ
     ...LARGE,
     emit("d", `{{ 'd' * ${SIZE} }}\nowner: the last line`),
     gate,
-    { id: "ask", kind: "user_input", depends_on: ["gate", "d"], clarify: { nl_extract: true, fields } },
+    { id: "ask", kind: "user_input", depends_on: ["gate", "a", "d"], clarify: { nl_extract: true, fields } },
     emit("say", "{{ outputs.c[:3] }}", { depends_on: ["ask"], approval: { show: "{{ outputs.b[:3] }}" } }),
   ];
   const asked = await approve(
@@ -97,4 +98,37 @@ test("a large secret is still kept out of other steps' outputs", async () => {
   const steps = [...LARGE, exec("key", "key", { secret: true }), { ...gate, depends_on: ["a", "b", "c", "key"] }];
   site.script("tell", "cat key");
   expect((await approve(await play([...steps, exec("tell", "tell", after())]))).final_text).toBe("[secret]");
+});
+
+test("a form asks the model once, however many results it has to load", async () => {
+  const { play, approve, model } = await install({}, () => "{}");
+  const clarify = {
+    by: "{{ 'admins' if outputs.c }}",
+    nl_extract: true,
+    fields: [{ name: "owner", type: "string" }],
+  };
+  const ask = { id: "ask", kind: "user_input", depends_on: ["gate", "a", "b"], clarify };
+  const asked = await approve(await play([...LARGE, gate, ask], {}, "the owner is me"));
+  expect([asked.open[0].kind, model.requests.length]).toEqual(["form", 1]);
+});
+
+test("a long blank output asks for no summary", async () => {
+  const { play, approve, model } = await install({}, () => "Summary");
+  const steps = [emit("blank", "{{ ' ' * 5000 }}"), emit("a", "{{ 'a' * 1100000 }}")];
+  const waiting = await play([...steps, emit("gate", "{{ '' }}", { depends_on: ["a", "blank"], approval: true })], {
+    final_text_mode: "auto",
+  });
+  expect([(await approve(waiting)).final_text.length, model.requests.length]).toEqual([1_100_000, 0]);
+});
+
+test("work that reads many results is not begun again for each", async () => {
+  const { play, app } = await install();
+  const { id } = await play(Array.from({ length: 30 }, (_, i) => emit(`s${i}`, "{{ 'x' * 50000 }}")));
+  const { runs } = app().store;
+  let tries = 0;
+  const lengths = await runs.steps.supplying((await runs.load(id)).run, (run) => {
+    tries += 1;
+    return run.steps.map((_, position) => wholeStep(run, position).output.length);
+  });
+  expect([lengths, tries]).toEqual([Array(30).fill(50_000), 7]);
 });

@@ -35,7 +35,7 @@ function snapshotOf(site: Site) {
   const url = site.env.BATON_DATABASE_URL;
   if (url) {
     const copy = cloneDatabase(url);
-    return () => Object.assign(site.env, { BATON_DATABASE_URL: copy });
+    return () => Object.assign(site.env, { BATON_DATABASE_URL: cloneDatabase(copy) });
   }
   const [file, kept] = [join(site.home, "baton.db"), join(site.dir, "snapshot.db")];
   cpSync(file, kept);
@@ -95,26 +95,37 @@ test.for(["another", "the same"])(
   },
 );
 
-test("a run asks again when its database alone is rolled back in place", async () => {
+test("a run asks again each time that its database alone is rolled back in place", async () => {
   const site = releasing();
   const first = await served(site);
   const { id } = await first.launch("release", "awaiting_user");
   await first.stop();
   const rollBack = snapshotOf(site);
-  const second = await served(site);
-  await second.press("Approve");
-  await second.reaches(id, "ok");
-  await second.stop();
-  rollBack();
-
-  const { read, press, reaches, app } = await served(site);
-  await press("Approve");
-  for (const step of ["ship", "note"]) {
-    await until(async () => statusOf(await read(`/api/runs/${id}`), step) === "in_doubt");
-    await app.idle();
-    await press("Mark done");
+  for (const asked of [[], ["ship", "note"], ["ship", "note"]]) {
+    const { read, press, reaches, app, stop } = await served(site);
+    await press("Approve");
+    for (const step of asked) {
+      await until(async () => statusOf(await read(`/api/runs/${id}`), step) === "in_doubt");
+      await app.idle();
+      await press("Mark done");
+    }
+    await reaches(id, "ok");
+    await stop();
+    rollBack();
   }
-  await reaches(id, "ok");
+  expect(site.lines("ledger.txt")).toEqual(["ship"]);
+});
+
+test("a retry asks when the database has lost an earlier retry", async () => {
+  const site = newSite();
+  site.script("ship", "test -e ready && echo ship >> ledger.txt");
+  site.workflow("release", [exec("ship", "ship")]);
+  const { id } = (await site.cli(["run", "release", "--json"])).json;
+  const rollBack = snapshotOf(site);
+  site.write("ready", "");
+  expect((await site.cli(["runs", "replay", id, "--json"])).json.status).toBe("ok");
+  rollBack();
+  expect(statusOf((await site.cli(["runs", "replay", id, "--json"])).json, "ship")).toBe("in_doubt");
   expect(site.lines("ledger.txt")).toEqual(["ship"]);
 });
 

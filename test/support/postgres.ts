@@ -73,8 +73,9 @@ export function newDatabase(serverUrl) {
 /** The address of a copy that is made file by file, as a snapshot is. */
 export function cloneDatabase(url) {
   const [server, name] = [new URL(".", url), new URL(url).pathname.slice(1)];
-  psql(`${server}postgres`, `CREATE DATABASE ${name}_copy TEMPLATE ${name}`);
-  return `${server}${name}_copy`;
+  const copy = `baton_${randomBytes(6).toString("hex")}`;
+  psql(`${server}postgres`, `CREATE DATABASE ${copy} TEMPLATE ${name}`);
+  return `${server}${copy}`;
 }
 
 export function dumpOf(url, ...flags) {

@@ -13,6 +13,8 @@ const PAUSE_AFTER_ERROR = 2 * SECOND;
 const CROWD = 50;
 /** To one platform. More would each open a connection, and let some chats' edits overtake others' results. */
 const CALLS_AT_ONCE = 100;
+/** A call that takes longer no longer counts, so that slow chats hold up no other. */
+const SLOW_CALL = SECOND;
 
 /** Whether a chat is this process's to deliver to just now. Each chat has one such process, which keeps its order and pace. */
 export type Serves = (chat: string) => boolean;
@@ -106,18 +108,22 @@ export class Outbox {
   async #drain(chat: string, lane: Lane, busy: Busy, { serves, calls }: Channel): Promise<void> {
     const { clock, log, rush } = this.#parts;
     await rush.over;
-    const step = async () => {
+    while (true) {
+      const release = await new Promise<() => void>((taken) => void calls.add(() => new Promise<void>(taken)));
+      if (this.#stopped || !serves(chat)) {
+        release();
+        break;
+      }
       busy.woken = false;
-      if (this.#stopped || !serves(chat)) return undefined;
-      const made = lane.step(this.#lanes.size > CROWD).catch((err: unknown) => {
+      const cancel = clock.after(SLOW_CALL, release);
+      const step = lane.step(this.#lanes.size > CROWD).catch((err: unknown) => {
         log.error({ err, chat }, "The outbox could not be worked on");
         return PAUSE_AFTER_ERROR;
       });
-      busy.step = made;
-      return made;
-    };
-    while (!this.#stopped) {
-      const wait = await calls.add(step);
+      busy.step = step;
+      const wait = await step;
+      cancel();
+      release();
       if (busy.woken || wait === 0 || this.#stopped) continue;
       if (wait === undefined) break;
       await new Promise<void>((resolve) => {

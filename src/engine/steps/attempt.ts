@@ -288,7 +288,7 @@ class Attempt {
   async #caught(error: unknown): Promise<Result> {
     if (!(error instanceof NotLoaded) || this.#acted) return this.#interrupted(error);
     try {
-      this.#job = { ...this.#job, run: await this.#parts.store.runs.steps.filled(this.#job.run, error.positions) };
+      this.#job = { ...this.#job, run: await this.#parts.store.runs.steps.supplied(this.#job.run, error) };
       return await this.#run();
     } catch (next) {
       return this.#caught(next);

@@ -1,21 +1,18 @@
 /** Runs a skill's program within what it declares. */
-import { existsSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { mkdtemp, rm, rmdir } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Decoded } from "../../base/decode.ts";
-import { unique } from "../../base/lists.ts";
-import { realPath } from "../../base/path-rules.ts";
-import { isWithin } from "../../base/paths.ts";
 import { isShared } from "../../machine/folders.ts";
-import type { FileGrants } from "../../services/process/landlock.ts";
-import { ExitFailure, LostGrant, type ProcessOptions } from "../../services/process/run.ts";
+import { ExitFailure, type ProcessOptions } from "../../services/process/run.ts";
 import { WORKSPACE_FOLDERS } from "../../services/skills/layers.ts";
 import type { ToolContext } from "../../services/tools/tool.ts";
 import type { SkillText } from "../../workflow/skill/skill.ts";
 import { PermanentError, type StepContext } from "./context.ts";
 
 const REFUSAL = /permission denied|EACCES|PermissionError|operation not permitted|EXDEV|cross-device/i;
-const MOST_STARTS = 10;
+/** Where a complaint has a path: in quotes, or as in `grep: src: Permission denied`. */
+const PATHS = /(?<=['"‘])[^'"‘’\n]{1,1024}(?=['"’])|(?<=: )[^:'"‘\n]{1,1024}(?=: permission denied)/gi;
 
 interface Program {
   skill: SkillText;
@@ -43,8 +40,7 @@ export async function runConfined(program: Program, context: StepContext): Promi
   throw outcome.error;
 }
 
-async function start(program: Program, context: StepContext, starts = 1): Promise<Decoded> {
-  const { skill, tools } = program;
+async function start({ skill, tools, setUp }: Program, context: StepContext): Promise<Decoded> {
   const limits = context.fileLimits();
   // In Baton's state, so that no other confined program can look into it.
   const own = limits.ownFolder;
@@ -53,15 +49,13 @@ async function start(program: Program, context: StepContext, starts = 1): Promis
   // From Baton's variables, never the skill's own, or it could name what it is granted.
   const granting = async () => limits.grants(skill, tools.env);
   try {
-    const [temporary, options, { readOnly, readWrite }] = await Promise.all([making, program.setUp(), granting()]);
-    const grants = { readOnly, readWrite: [...readWrite, temporary] };
-    const env = { ...options.env, TMPDIR: temporary, TMP: temporary, TEMP: temporary, XDG_CACHE_HOME: temporary };
-    const { projectDir } = context.run.origin;
-    const failed = (stderr: string) => REFUSAL.test(stderr) && couldNotList(stderr, options.cwd, projectDir, grants);
-    return await tools.runProcess({ ...options, env, grants, failed });
-  } catch (error) {
-    if (error instanceof LostGrant && starts < MOST_STARTS) return start(program, context, starts + 1);
-    throw error;
+    const [temporary, options, reach] = await Promise.all([making, setUp(), granting()]);
+    return await tools.runProcess({
+      ...options,
+      env: { ...options.env, TMPDIR: temporary, TMP: temporary, TEMP: temporary, XDG_CACHE_HOME: temporary },
+      grants: { ...reach, write: [...reach.write, temporary] },
+      failed: (stderr) => couldNotList(stderr, reach.unlisted),
+    });
   } finally {
     // The step does not wait for this. What is left behind is pruned with the run.
     making.then(remove).catch(() => {});
@@ -71,15 +65,14 @@ async function start(program: Program, context: StepContext, starts = 1): Promis
 /** Most programs leave it empty. */
 const remove = (folder: string) => rmdir(folder).catch(() => rm(folder, { recursive: true, force: true }));
 
-/** `grep -r TODO . | wc -l` ends well, and prints 0, when it was refused a folder of the project. */
-function couldNotList(stderr: string, cwd: string, project: string, { readOnly, readWrite }: FileGrants): boolean {
-  const words = stderr.split("\n").flatMap((line) => (REFUSAL.test(line) ? line.match(/[^\s:'"‘’]+/g) : null) ?? []);
-  const isGranted = (path: string) => [...readOnly, ...readWrite].some((tree) => isWithin(tree, path));
-  return unique(words).some((word) => {
-    const path = realPath(resolve(cwd, word));
-    if (path === undefined || !isWithin(realPath(project) ?? project, path) || isGranted(path)) return false;
-    return statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  });
+/** `grep -r TODO . | wc -l` ends well, and prints 0, when it was refused a folder. It may have changed folder first. */
+function couldNotList(stderr: string, unlisted: string[]): boolean {
+  const refusals = stderr.split("\n").filter((line) => REFUSAL.test(line));
+  const names = refusals.flatMap((line) =>
+    /(working|current) directory/.test(line) ? "." : (line.match(PATHS) ?? []),
+  );
+  const endings = names.map((name) => join("/", name).replace(/\/$/, ""));
+  return unlisted.some((folder) => endings.some((ending) => folder.endsWith(ending)));
 }
 
 /** Landlock cannot keep one name free in a writable folder, and a skill written there would be run as the operator's. */
@@ -94,7 +87,7 @@ function explanation({ name }: SkillText, writable: string[]): string {
   return [
     `${name} is confined, because its risk is below high.`,
     `It can write only to ${[...writable, "$TMPDIR"].join(" and ")}.`,
-    "It cannot read Baton's state and configuration, .env files, other runs' files, the home folder's dot-entries, or most of /proc and /dev, nor list a folder that holds them.",
+    "It cannot read Baton's state and configuration, .env files, other runs' files, the home folder's dot-entries, or most of /proc and /dev, nor list a folder that holds one of those folders.",
     `An operator can grant more under skills.paths.${name}.`,
   ].join(" ");
 }

@@ -24,12 +24,13 @@ type Parts = MeterParts & { models: Models; redact: Redact };
 export async function writeFinalText(job: Job, parts: Parts): Promise<Finished> {
   const { plan, run } = job;
   const say = RESULT_WORDS[run.origin.language];
-  const summary = wantsSummary(plan, run) && parts.models.available ? await summarize(job, parts) : "";
+  const { steps } = parts.store.runs;
+  const wanted = await steps.supplying(run, (run) => wantsSummary(plan, run));
+  const summary = wanted && parts.models.available ? await summarize(job, parts) : "";
   const text = summary ? `${summary}\n\n---\n\n**${say.details}**\n\n${run.finalText}` : run.finalText;
 
   const { contract } = plan;
-  const breach =
-    contract && (await parts.store.runs.steps.supplying(run, (run) => breachOf(contract, text, { ...job, run })));
+  const breach = contract && (await steps.supplying(run, (run) => breachOf(contract, text, { ...job, run })));
   if (breach) return { type: "breached", ...breach, reason: parts.redact(breach.reason) };
   if (!contract?.appendAudit) return { type: "finished", text };
   const notes = [

@@ -23,6 +23,11 @@ export const userInput: Executor<"user_input", { access: AccessSource }> = (cont
       ...withChoices(field, scope),
       prompt: render(localize(field.prompt, language), scope).trim() || field.name,
     }));
+    const { by, chosenBy } = chosenQuorum(
+      { by: step.form.by, count: 1, excludeRequester: false },
+      context,
+      await access.current(),
+    );
     const sheet: Sheet = {
       intro: render(localize(step.form.intro, language), scope).trim(),
       fields,
@@ -34,11 +39,6 @@ export const userInput: Executor<"user_input", { access: AccessSource }> = (cont
       turn: 0,
       offset: 0,
     };
-    const { by, chosenBy } = chosenQuorum(
-      { by: step.form.by, count: 1, excludeRequester: false },
-      context,
-      await access.current(),
-    );
     return { type: "ask", question: { kind: "form", sheet, by: chosenBy && by } };
   },
 });
@@ -60,12 +60,12 @@ async function suggestionsFor(fields: Field[], context: ContextOf<"user_input">)
   );
   if (step.form.extract) {
     const request = withoutQuoted(run.inputs.user_message);
-    if (request && system.hasModel)
-      for (const [name, text] of (await extractAnswers(fields, request, context.ask)).entries) found.set(name, text);
     const { positions } = graphOf(plan.steps);
     const earlier = step.dependsOn
       .map((id) => instanceOf(plan, run, context.position, positions.get(id) ?? 0))
       .map((other) => (stepAt(run, other).secret ? "" : (wholeStep(run, other).output ?? "")));
+    if (request && system.hasModel)
+      for (const [name, text] of (await extractAnswers(fields, request, context.ask)).entries) found.set(name, text);
     for (const [, name = "", text = ""] of [request, ...earlier]
       .join("\n")
       .matchAll(/^(?:- )?(\w+) *[:：] *(\S.*)$/gm)) {

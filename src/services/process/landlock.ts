@@ -1,46 +1,57 @@
-/** Confines a program to some files with Landlock. A small launcher restricts itself, and then becomes the program. */
-import { existsSync } from "node:fs";
-import { release } from "node:os";
-import { grantArgs, LAUNCHER_FAILURE_EXIT, launcherPath, probe } from "@deepseek-ai/node-addon-landlock-run";
+/**
+ * Confines a program to some files with Landlock. Node cannot make its system calls, so `bin/landlock.pl` does. The
+ * launchers on npm grant listing only along with reading, so hiding a `.env` would make its folder look empty.
+ */
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { PACKAGE_DIR } from "../../base/package.ts";
+import { DEFAULT_PATH, findProgram } from "./environment.ts";
 
+/** Each holds for all that lies below it. */
 export interface FileGrants {
-  readOnly: string[];
-  readWrite: string[];
+  list: string[];
+  read: string[];
+  write: string[];
 }
 
 /** `partial` cannot keep a program from emptying a file, which Landlock has governed only since Linux 6.2. */
 export type Confinement = "full" | "partial" | "none";
 
-const OLD_KERNEL_NOTICE = /^landlock-run: partial enforcement.*\n/;
+const SCRIPT = join(PACKAGE_DIR, "bin", "landlock.pl");
+/** The number of the system call `prctl`. */
+const PRCTL: Partial<Record<NodeJS.Architecture, number>> = { x64: 157, arm64: 167 };
+const FULL_FROM_VERSION = 3;
 
-/** Programs share one long list of what they may read. */
-const readingArgs = new WeakMap<string[], string[]>();
+let probed: { launcher: string[]; level: Confinement } | undefined;
 
-let probed: { launcher: string; level: Confinement } | undefined;
+function probe(): NonNullable<typeof probed> {
+  // The system's own comes first, since a version manager's needs variables.
+  const perl = findProgram("perl", { PATH: `${DEFAULT_PATH}:${process.env.PATH}` });
+  const prctl = PRCTL[process.arch];
+  if (process.platform !== "linux" || !perl || !prctl) return { launcher: [], level: "none" };
+  const args = ["-f", SCRIPT, String(prctl)];
+  const version = Number(spawnSync(perl, [...args, "probe"], { env: {}, encoding: "utf8", timeout: 30_000 }).stdout);
+  return { launcher: [perl, ...args], level: version >= FULL_FROM_VERSION ? "full" : version > 0 ? "partial" : "none" };
+}
 
-function landlock(): { launcher: string; level: Confinement } {
-  if (probed) return probed;
-  const launcher = launcherPath();
-  const found = probe(launcher, { timeoutMs: 30_000 });
-  const enough = found === "full" || release().localeCompare("6.2", "en", { numeric: true }) >= 0;
-  probed = { launcher, level: found === "unusable" ? "none" : enough ? "full" : "partial" };
+function landlock(): NonNullable<typeof probed> {
+  probed ??= probe();
   return probed;
 }
 
 /** What this machine can enforce. */
 export const confinement = (): Confinement => landlock().level;
 
-/** The command that runs `argv` with those grants and no others. The launcher is static, so no variable can reach into it. */
-export function confined(argv: string[], { readOnly, readWrite }: FileGrants): string[] {
-  const reading = readingArgs.get(readOnly) ?? grantArgs({ readOnly });
-  readingArgs.set(readOnly, reading);
-  return [landlock().launcher].concat(reading, grantArgs({ readWrite }), "--", argv);
-}
+export const launcherCommand = (): string[] => landlock().launcher;
 
-/** Whether the launcher gave up, before the program began, because a file was removed just after it was listed. */
-export function lostGrant(status: number | null, stderr: string, { readOnly }: FileGrants): boolean {
-  const path = /^landlock-run: cannot open rule path: (.+): No such file or directory\n$/s.exec(stderr)?.[1];
-  return status === LAUNCHER_FAILURE_EXIT && path !== undefined && readOnly.includes(path) && !existsSync(path);
-}
+export const GO = "go\0";
 
-export const withoutNotice = (stderr: string) => stderr.replace(OLD_KERNEL_NOTICE, "");
+/** All the orders but `GO`. The program gets those grants and those variables, and no others. */
+export function ordersFor(grants: FileGrants, argv: string[], cwd: string, env: Record<string, string>): string {
+  const orders = (verb: string, texts: string[]) => texts.map((text) => `${verb} ${text}\0`).join("");
+  const variables = Object.entries({ ...env, PWD: cwd }).map(([name, value]) => `${name}=${value}`);
+  return [
+    ...(["list", "read", "write"] as const).map((verb) => orders(verb, grants[verb])),
+    ...[orders("enter", [cwd]), orders("set", variables), orders("arg", argv)],
+  ].join("");
+}

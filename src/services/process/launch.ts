@@ -4,13 +4,14 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { stat } from "node:fs/promises";
+import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import type { Duplex } from "node:stream";
-import { codeOf, messageOf } from "../../base/errors.ts";
+import { codeOf, messageOf, tried } from "../../base/errors.ts";
 import type { ProcessGroup } from "../../machine/state.ts";
 import { findProgram } from "./environment.ts";
 import { groupOf } from "./group.ts";
-import { confined, type FileGrants } from "./landlock.ts";
+import { type FileGrants, GO, launcherCommand, ordersFor } from "./landlock.ts";
 import { MARK_VARIABLE } from "./table.ts";
 
 export interface CommandLine {
@@ -52,24 +53,20 @@ export async function launch({ argv, cwd, env }: CommandLine, grants?: FileGrant
     throw cannot("an argument or a variable holds a NUL character.");
   }
 
-  const token = randomUUID();
-  const gated = ["/bin/sh", "-c", GATE, "sh", program, ...args];
-  // The shell is confined too, since a variable such as LD_PRELOAD can run code in it.
-  const [first = "", ...rest] = grants ? confined(gated, grants) : gated;
   try {
-    const child = spawn(first, rest, {
-      cwd,
-      env: { ...env, [MARK_VARIABLE]: token },
-      detached: true,
-      stdio: ["pipe", "pipe", "pipe", "pipe"],
-    }) as ChildProcessWithoutNullStreams;
-    await once(child, "spawn");
-    // A program may leave its input unread. Its exit status says whether that matters.
-    for (const pipe of child.stdio) pipe?.on("error", () => {});
+    const { child, token, spawned } = grants
+      ? takeLauncher()
+      : spawnMarked({ argv: ["/bin/sh", "-c", GATE, "sh", program, ...args], cwd, env });
+    await spawned;
+    const gate = child.stdio[3] as Duplex;
+    if (grants) gate.write(ordersFor(grants, [program, ...args], cwd, { ...env, [MARK_VARIABLE]: token }));
     return {
       child,
       group: groupOf(child.pid as number, token),
-      release: () => (child.stdio[3] as Duplex).end("\n"),
+      release() {
+        gate.end(grants ? GO : "\n");
+        if (grants) setImmediate(keepSpare);
+      },
       close() {
         for (const pipe of child.stdio) pipe?.destroy();
       },
@@ -77,4 +74,44 @@ export async function launch({ argv, cwd, env }: CommandLine, grants?: FileGrant
   } catch (error) {
     throw cannot(codeOf(error) === "E2BIG" ? "its arguments are too long. Pass long text on stdin." : messageOf(error));
   }
+}
+
+interface Marked {
+  child: ChildProcessWithoutNullStreams;
+  token: string;
+  spawned: Promise<unknown>;
+}
+
+function spawnMarked({ argv: [first = "", ...rest], cwd, env }: CommandLine): Marked {
+  const token = randomUUID();
+  const child = spawn(first, rest, {
+    cwd,
+    env: { ...env, [MARK_VARIABLE]: token },
+    detached: true,
+    stdio: ["pipe", "pipe", "pipe", "pipe"],
+  }) as ChildProcessWithoutNullStreams;
+  // A program may leave its input unread. Its exit status says whether that matters.
+  for (const pipe of child.stdio ?? []) pipe?.on("error", () => {});
+  return { child, token, spawned: once(child, "spawn") };
+}
+
+/** Perl is slower to start than many programs, so the next launcher starts while one runs. It ends when Baton does. */
+let spare: Marked | undefined;
+
+const spawnLauncher = () => spawnMarked({ argv: launcherCommand(), cwd: "/", env: {} });
+const handlesOf = ({ child }: Marked) => [child, ...((child.stdio ?? []) as unknown as Socket[])];
+
+function keepSpare(): void {
+  if (spare) return;
+  spare = tried(spawnLauncher);
+  spare?.spawned.catch(() => {});
+  for (const handle of spare ? handlesOf(spare) : []) handle.unref();
+}
+
+function takeLauncher(): Marked {
+  const isAlive = spare?.child.pid !== undefined && spare.child.exitCode === null && spare.child.signalCode === null;
+  const taken = spare && isAlive ? spare : spawnLauncher();
+  spare = undefined;
+  for (const handle of handlesOf(taken)) handle.ref();
+  return taken;
 }

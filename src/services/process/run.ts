@@ -6,7 +6,7 @@ import { LIMITS, megabytes } from "../../base/limits.ts";
 import { at } from "../../base/lists.ts";
 import type { ProcessGroup } from "../../machine/state.ts";
 import { endOwnGroup } from "./group.ts";
-import { type FileGrants, lostGrant, withoutNotice } from "./landlock.ts";
+import type { FileGrants } from "./landlock.ts";
 import { type CommandLine, type Held, launch } from "./launch.ts";
 import type { Peek, Tail } from "./live-output.ts";
 
@@ -41,9 +41,6 @@ export class ExitFailure extends Error {
   override name = "ExitFailure";
 }
 
-/** The program never began, because a file among its grants had just been removed. */
-export class LostGrant extends ExitFailure {}
-
 /** The program was stopped part-way, so what it had done by then is unknown. */
 export class TimedOut extends Error {
   override name = "TimedOut";
@@ -71,9 +68,8 @@ export async function runProcess(options: ProcessOptions, hooks: ProcessHooks): 
   if (child.exitCode === 0 && !options.failed?.(stderr)) return stdout;
   const exit = child.exitCode === 0 ? "reported a failure" : `exited with status ${child.exitCode}`;
   const ending = child.signalCode ? `was ended by ${child.signalCode}` : exit;
-  const said = tail(hooks.redact(withoutNotice(stderr))) || tail(hooks.redact(stdout.text));
-  const Failure = options.grants && lostGrant(child.exitCode, stderr, options.grants) ? LostGrant : ExitFailure;
-  throw new Failure(said ? `${name} ${ending}: ${said}` : `${name} ${ending}.`);
+  const said = tail(hooks.redact(stderr)) || tail(hooks.redact(stdout.text));
+  throw new ExitFailure(said ? `${name} ${ending}: ${said}` : `${name} ${ending}.`);
 }
 
 async function runToEnd(options: ProcessOptions, hooks: ProcessHooks) {

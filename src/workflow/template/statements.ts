@@ -109,9 +109,10 @@ function* runLoop(
 ): Sliced<void> {
   // One block serves every item, since making one costs more than most bodies do.
   const block = inside(outer, outer.escaped);
+  const assigned = new Set(names).size;
   const enter = (item: Value) => {
     outer.budget.steps(2);
-    if (block.locals.size > names.length) block.locals.clear();
+    if (block.locals.size > assigned) block.locals.clear();
     assign(names, item, block);
     return block;
   };

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { install, tool } from "../../support/installation.ts";
@@ -142,6 +142,18 @@ test("a skill's own variables and assembled files get it no further", async () =
   expect(site.lines("work/notes.md")).toEqual(["mine"]);
 });
 
+test("its arguments and variables reach it unchanged, and run nothing before it is confined", async () => {
+  const { site, run } = await install();
+  const key = site.write(".ssh/key", "secret");
+  const env = { PERL5OPT: `-Mstrict;system("cat",q(${key}))`, TEXT: "a=b \n é" };
+  const args = ["", " two\n words ", "go", "é🚀"];
+  program(site, "probe", READS, `printf '[%s]' "$@" "$TEXT"; test -e /proc/self/fd/3 || echo closed`, { env, args });
+  for (const _ of ["a new launcher", "a spare one"])
+    expect((await run("use-probe")).final_text).toBe(
+      `${[...args, env.TEXT].map((text) => `[${text}]`).join("")}closed`,
+    );
+});
+
 test("only a program that declares the network gets a proxy's login", async () => {
   const { site, run } = await install();
   site.env.HTTPS_PROXY = "http://baton:correct-horse@127.0.0.1:9";
@@ -211,31 +223,50 @@ describe("in a workspace that holds something closed, a program", () => {
     const files = ["apps/api/index.js", "apps/api/.env.example", "apps/api/.env.local", "apps/web/.env"];
     for (const path of files.slice(0, 3)) site.write(`work/${path}`, "x");
     site.write("work/apps/web/index.js", "x");
-    program(site, "probe", READS, trying([...files.map((path) => `cat ${path}`), "ls apps/web"]));
-    expect((await play([exec("go", "probe")])).final_text).toBe("yes\nyes\nno\nno\nyes");
+    program(site, "probe", READS, trying(files.map((path) => `cat ${path}`)));
+    expect((await play([exec("go", "probe")])).final_text).toBe("yes\nyes\nno\nno");
     site.write(`work/${files[3]}`, "x");
-    expect((await play([exec("go", "probe")])).final_text).toBe("yes\nyes\nno\nno\nno");
+    expect((await play([exec("go", "probe")])).final_text).toBe("yes\nyes\nno\nno");
   });
 
-  test("fails when it was refused a subfolder, and not for a refusal elsewhere", async () => {
+  test("can still list and search the folders above a .env", async () => {
     const { site, play } = await install({ workspaces: { flow: "./work" } });
-    site.write("work/apps/api/.env", "x");
-    site.write("work/docs/a.txt", "TODO\n");
-    program(site, "apps", READS, "grep -r TODO apps | wc -l");
-    program(site, "docs", READS, "ls /proc; mkdir docs/cache; grep -r TODO docs | wc -l");
-    expect((await play([exec("go", "apps")])).error).toContain("nor list a folder");
-    expect((await play([exec("go", "docs")])).final_text).toBe("1");
+    for (const path of [".env", "a.py", "apps/api/.env", "apps/api/helper.py"]) site.write(`work/${path}`, "# TODO\n");
+    site.write("work/apps/api/main.py", "import glob, helper\nprint(len(glob.glob('**/*.py', recursive=True)))\n");
+    writeFileSync(Buffer.from(`${site.dir}/work/apps/caf\xe9.txt`, "latin1"), "");
+    program(site, "count", READS, "grep -rs TODO . | wc -l; ls apps/*/*.py | wc -l; /usr/bin/python3 apps/api/main.py");
+    expect((await play([exec("go", "count")])).final_text).toBe("2\n2\n3");
   });
 
-  test.for([".env", "attachments/another/cv.pdf"])("never reports a workspace with %s as empty", async (path) => {
+  test("finds a .env past a crowded folder, and leaves a virtual environment of that name open", async () => {
     const { site, play } = await install({ workspaces: { flow: "./work" } });
-    site.write("work/a.txt", "TODO\n");
-    site.write(`work/${path}`, "x");
-    program(site, "count", ["filesystem-read"], "grep -r TODO . | wc -l");
-    expect(await play([exec("go", "count")])).toMatchObject({
-      status: "failed",
-      error: expect.stringContaining("nor list a folder"),
+    for (let i = 0; i < 2100; i++) mkdirSync(join(site.dir, `work/data/${i}`), { recursive: true });
+    const files = ["services/billing/api/.env", "tools/.env/pyvenv.cfg"];
+    for (const path of files) site.write(`work/${path}`, "x");
+    program(site, "probe", READS, trying(files.map((path) => `cat ${path}`)));
+    expect((await play([exec("go", "probe")])).final_text).toBe("no\nyes");
+  });
+
+  test.for([
+    ["grep -r TODO . | wc -l", "failed"],
+    ['cd "$TMPDIR"; grep -r TODO "$BATON_PROJECT_DIR" | wc -l', "failed"],
+    ["cd teams && find all | wc -l", "failed"],
+    ["ls /proc; mkdir docs/cache; echo 'skipped 1 of all teams: permission denied' >&2; grep -r TODO docs", "ok"],
+  ])("that runs %s beside another chat's files is %s", async ([script, status]) => {
+    const { site, play } = await install({
+      workspaces: { flow: "./work", "telegram:-1009": "./work/teams/all/theirs" },
     });
+    for (const path of ["docs/a.txt", "teams/all/theirs/plan.txt"]) site.write(`work/${path}`, "TODO\n");
+    program(site, "count", READS, script);
+    const error = status === "ok" ? null : expect.stringContaining("nor list a folder");
+    expect(await play([exec("go", "count")])).toMatchObject({ status, error });
+  });
+
+  test("never reports a workspace with another run's attachment as empty", async () => {
+    const { site, play } = await install({ workspaces: { flow: "./work" } });
+    site.write("work/attachments/another/cv.pdf", "x");
+    program(site, "count", READS, "grep -r TODO . | wc -l");
+    expect((await play([exec("go", "count")])).error).toContain("nor list a folder");
   });
 
   test.for([

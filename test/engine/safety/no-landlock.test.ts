@@ -3,10 +3,10 @@ import { examine } from "../../../src/app/setup/doctor/examine.ts";
 import { install } from "../../support/installation.ts";
 import { exec } from "../../support/site.ts";
 
-vi.mock("@deepseek-ai/node-addon-landlock-run", async (original) => ({
-  ...(await original()),
-  probe: () => "unusable",
-}));
+vi.mock("../../../src/services/process/environment.ts", async (original) => {
+  const real = await original();
+  return { ...real, findProgram: (name, env) => (name === "perl" ? undefined : real.findProgram(name, env)) };
+});
 
 test("without Landlock, only a bundled or vouched program keeps its declared risk", async () => {
   const { site, play } = await install({ skills: { risk: { vouched: "low" } } });

@@ -185,3 +185,8 @@ describe("analysis", () => {
     expect(checkCondition("'x' in outputs.get('a', '')")).toEqual({ reads: [["outputs", "a"]], prints: [] });
   });
 });
+
+test("what a loop's body sets does not reach the next item, even when the loop repeats a name", () => {
+  const source = "{% set x = 0 %}{% for k, _, _ in [[1, 2, 3], [3, 4, 5]] %}{% set x = x + k %}{{ x }} {% endfor %}";
+  expect(render(source, {})).toBe("1 3 ");
+});

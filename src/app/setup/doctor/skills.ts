@@ -63,7 +63,7 @@ export function* checkConfinement({ config, catalog }: Installation): Generator<
       : "This kernel's Landlock cannot keep a program from emptying files";
   yield warn(
     `${cause}, so every program is high-risk unless it is bundled or listed in skills.risk.`,
-    "Run Baton on Linux 6.2 or later with Landlock, or list the programs that you have read in skills.risk.",
+    "Run Baton on Linux 6.2 or later with Landlock and Perl, or list the programs that you have read in skills.risk.",
   );
 }
 
