@@ -1,5 +1,5 @@
 # Restricts itself with Landlock, and then becomes a program. The numbers are those of linux/landlock.h and of the table of
-# system calls, and its argument is that of prctl.
+# system calls. Its first argument is the number of the system call prctl.
 #
 # It starts with no variables of the program's, since one such as LD_PRELOAD would run code here. Its orders come on
 # descriptor 3, each ended by a NUL: "list PATH", "read PATH", "write PATH", "enter PATH", "set NAME=VALUE" and

@@ -1,5 +1,5 @@
-import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
 import { tried } from "./errors.ts";
 
 /** Where a path really is, or nothing when it leads nowhere. */
@@ -15,12 +15,13 @@ export function entriesOf(folder: string): Dirent[] {
 
 /**
  * Which paths are open. Everything is, until it is closed. The rule nearest to a path decides, and of two rules for the
- * same path the later one does. Rules follow symbolic links, and one for a path that does not exist is dropped.
+ * same path the later one does. Rules follow symbolic links, and one for a path that does not exist is dropped, unless it seals it.
  */
 export class PathRules {
   /** Every folder whose entries have had a bearing on the rules so far. */
   readonly consulted = new Set<string>();
   readonly #open = new Map([[sep as string, true]]);
+  readonly #sealed = new Set<string>();
 
   open(paths: readonly string[]): this {
     return this.#set(paths, true);
@@ -28,6 +29,17 @@ export class PathRules {
 
   close(paths: readonly string[]): this {
     return this.#set(paths, false);
+  }
+
+  /** Closes these, even before they exist, but lets the names in them be listed. */
+  seal(paths: readonly string[]): this {
+    for (const path of paths) {
+      const real = realPath(path) ?? join(realPath(dirname(path)) ?? dirname(path), basename(path));
+      this.consulted.add(dirname(path));
+      this.#open.set(real, false);
+      this.#sealed.add(real);
+    }
+    return this;
   }
 
   /** Takes a real path. */
@@ -52,13 +64,13 @@ export class PathRules {
     return [...this.#open].flatMap(([path, open]) => (open && !covered(path) ? within(path) : []));
   }
 
-  /** The open folders that `trees` leaves out. Listing one shows every name below it, and so a closed folder's too. */
-  mixedFolders(): { aboveFiles: string[]; aboveFolders: string[] } {
-    const aboveFolders = this.#above((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() !== false);
+  /** The open folders that `trees` leaves out. The right to list one holds for all that is below it. */
+  mixedFolders(): { listable: string[]; unlistable: string[] } {
+    const hiding = this.#above((path) => !this.#sealed.has(path));
     const all = [...this.#above(() => true)].filter((folder) => this.allows(folder));
     return {
-      aboveFiles: all.filter((folder) => !aboveFolders.has(folder)),
-      aboveFolders: all.filter((folder) => aboveFolders.has(folder)),
+      listable: all.filter((folder) => !hiding.has(folder)),
+      unlistable: all.filter((folder) => hiding.has(folder)),
     };
   }
 
@@ -76,7 +88,9 @@ export class PathRules {
     for (const path of paths) {
       const real = realPath(path);
       this.consulted.add(dirname(path));
-      if (real !== undefined && real !== sep) this.#open.set(real, open);
+      if (real === undefined || real === sep) continue;
+      this.#open.set(real, open);
+      this.#sealed.delete(real);
     }
     return this;
   }

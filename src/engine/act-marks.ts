@@ -9,9 +9,8 @@ import { readIfThere } from "../base/paths.ts";
 import { familyDir } from "../machine/folders.ts";
 import { hasEnded, type Run } from "../machine/state.ts";
 
-/** Named after the run that it retries, so that a second retry finds the marks of one that the database has lost. */
-const fileOf = (home: string, { origin }: Run) =>
-  join(familyDir(home, origin.family), origin.retryOf ? `acts-after-${origin.retryOf}` : "acts");
+/** A run and its retries count their versions on, so each of them also finds what a later one did. */
+const fileOf = (home: string, { origin }: Run) => join(familyDir(home, origin.family), "acts");
 
 /** To be called once that version is on disk. A home that cannot be written does not hold the step up. */
 export function markAct(home: string, run: Run): void {

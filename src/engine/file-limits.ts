@@ -119,10 +119,10 @@ export class FileLimits implements FileRules {
     const rules = this.#readable(needed, envFiles, isShared(this.#run.origin))
       .close(SYSTEM)
       .open([...SYSTEM_FACTS, ...(this.#config.skills.paths[skill.name]?.read ?? [])]);
-    const { aboveFiles, aboveFolders } = rules.mixedFolders();
+    const { listable, unlistable } = rules.mixedFolders();
     const project = realPath(this.#run.origin.projectDir);
-    const unlisted = aboveFolders.filter((folder) => project !== undefined && isWithin(project, folder));
-    const value = { read: [...rules.trees(), "/proc/self"], list: aboveFiles, unlisted };
+    const unlisted = unlistable.filter((folder) => project !== undefined && isWithin(project, folder));
+    const value = { read: [...rules.trees(), "/proc/self"], list: listable, unlisted };
     const arranging = this.#skillRoots().flatMap((root) => WORKSPACE_FOLDERS.map((name) => join(root, name)));
     const sources = [
       ...rules.consulted,
@@ -198,7 +198,8 @@ export class FileLimits implements FileRules {
     // A workflow's own workspace serves every chat that runs it.
     const attachments = workspaces[this.#run.name] === workspace ? [join(workspace, ATTACHMENTS)] : [];
     return new PathRules()
-      .close([...this.#dotEntries(), ...Object.values(workspaces).filter((folder) => !ours(folder)), ...attachments])
+      .close([...this.#dotEntries(), ...Object.values(workspaces).filter((folder) => !ours(folder))])
+      .seal(attachments)
       .close(this.#otherChats().filter((folder) => !isWithin(folder, projectDir)))
       .open([
         ...(withWorkspace ? [workspace] : []),
@@ -207,8 +208,8 @@ export class FileLimits implements FileRules {
         ...attachments.map((folder) => join(folder, family)),
       ])
       .open([...this.#skillFolders(), installedAt(), join(home, TOOLCHAINS_FOLDER), ...needed])
-      .close([home, ...STATE_FOLDERS.map((name) => join(home, name)), ...(file ? [file] : [])])
-      .close(envFiles.flatMap(({ files }) => files));
+      .seal([...(file ? [file] : []), ...envFiles.flatMap(({ files }) => files)])
+      .close([home, ...STATE_FOLDERS.map((name) => join(home, name))]);
   }
 
   /** Git stops at a file that its settings include and that it cannot read. */

@@ -13,6 +13,9 @@ const NOT_THE_PROJECTS = [".git", "node_modules", ...WORKSPACE_FOLDERS];
 
 export const isEnvFile = (name: string) => /^\.env(rc|\.(?!example$|sample$|template$).+)?$/i.test(name);
 
+/** A folder whose name is not UTF-8 cannot be searched. */
+const mayBeSecret = (entry: Dirent) => isEnvFile(entry.name) || (entry.isDirectory() && entry.name.includes("\uFFFD"));
+
 const isVirtualEnv = (path: string) => existsSync(join(path, "pyvenv.cfg"));
 
 export interface EnvFiles {
@@ -32,7 +35,7 @@ export function envFilesIn(root: string, skipped: string[], userHome: string): E
   return envFiles.get([root, userHome, ...skipped].join("\0"), () => {
     const found: EnvFiles = { files: [], searched: [] };
     for (const [folder, entries] of listings(root, enters)) {
-      const named = entries.flatMap(({ name }) => (isEnvFile(name) ? join(folder, name) : []));
+      const named = entries.filter(mayBeSecret).map(({ name }) => join(folder, name));
       found.files.push(...named.filter((path) => !isVirtualEnv(path)));
       if (found.searched.push(folder) >= MOST_FOLDERS) break;
     }

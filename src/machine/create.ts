@@ -5,9 +5,13 @@ import type { Plan } from "../workflow/plan.ts";
 import { revive } from "./flow.ts";
 import type { Origin, Run } from "./state.ts";
 
-export function blank(plan: Plan, parts: Pick<Run, "id" | "origin" | "inputs" | "steps" | "lock">, now: number): Run {
+export function blank(
+  plan: Plan,
+  parts: Pick<Run, "id" | "version" | "origin" | "inputs" | "steps" | "lock">,
+  now: number,
+): Run {
   const fixed = { name: plan.name, planHash: plan.hash, createdAt: now, updatedAt: now };
-  return revive(plan, { version: 0, status: "running", waits: [], finalText: "", crashes: 0, ...parts, ...fixed });
+  return revive(plan, { status: "running", waits: [], finalText: "", crashes: 0, ...parts, ...fixed });
 }
 
 export function createRun(
@@ -29,5 +33,5 @@ export function createRun(
     files,
     feedback: "",
   };
-  return blank(plan, { id, origin, inputs, steps: [] }, now);
+  return blank(plan, { id, version: 0, origin, inputs, steps: [] }, now);
 }

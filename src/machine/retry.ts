@@ -17,7 +17,7 @@ export type RetryVersion = (typeof RETRY_VERSIONS)[number];
 
 /**
  * A new run that keeps what an earlier one finished soundly. Every other step starts afresh, with no approval carried
- * over. Its steps lie at the same positions. The steps that are `edited` run again, with all that follows them.
+ * over. Its steps lie at the same positions, and its version goes on from the earlier run's. The steps that are `edited` run again, with all that follows them.
  */
 export function createRetry(
   plan: Plan,
@@ -30,7 +30,6 @@ export function createRetry(
   // Positions that no group uses any more still have to be there.
   const steps = earlier.steps.map(({ blocks }): StepState => (blocks ? { ...NOT_RUN, blocks } : NOT_RUN));
   const was = (position: number) => at(earlier.steps, position);
-  const shifted = (version: number | undefined) => (version === undefined ? undefined : version - earlier.version - 1);
   const anyIn = (position: number, has: (each: number) => unknown) =>
     [position, ...positionsIn(plan, earlier, position)].some(has);
 
@@ -116,8 +115,8 @@ export function createRetry(
       reused: true,
       passed,
       approved: undefined,
-      endedIn: shifted(state.endedIn ?? 0),
-      began: shifted(state.began),
+      endedIn: state.endedIn ?? 0,
+      began: state.began,
       beganIn: beganIn(position),
     };
   }
@@ -156,7 +155,14 @@ export function createRetry(
   };
   return blank(
     plan,
-    { id, origin, inputs: earlier.inputs, steps, lock: key === undefined ? key : { key, first: true } },
+    {
+      version: earlier.version,
+      id,
+      origin,
+      inputs: earlier.inputs,
+      steps,
+      lock: key === undefined ? key : { key, first: true },
+    },
     now,
   );
 }

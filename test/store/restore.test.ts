@@ -116,16 +116,25 @@ test("a run asks again each time that its database alone is rolled back in place
   expect(site.lines("ledger.txt")).toEqual(["ship"]);
 });
 
-test("a retry asks when the database has lost an earlier retry", async () => {
+test.for(["retry of a retry", "retry of a waiting run"])("a run asks when the database has lost a %s", async (lost) => {
   const site = newSite();
-  site.script("ship", "test -e ready && echo ship >> ledger.txt");
-  site.workflow("release", [exec("ship", "ship")]);
-  const { id } = (await site.cli(["run", "release", "--json"])).json;
+  site.script("check", "test -e ready", { capabilities: ["filesystem-read"] });
+  site.script("ship", "echo ship >> ledger.txt");
+  site.workflow("release", [
+    emit("gate", "Go", { approval: true }),
+    exec("check", "check", { depends_on: ["gate"] }),
+    exec("ship", "ship", { depends_on: ["check"] }),
+  ]);
+  const cli = async (...args) => (await site.cli([...args, "--json"])).json;
+  const waits = lost === "retry of a waiting run";
+  const { id } = await cli("run", "release", ...(waits ? [] : ["--approve", "gate"]));
+  const goOn = () => cli("runs", waits ? "resume" : "replay", id, "--approve", "gate");
   const rollBack = snapshotOf(site);
+  const failed = await goOn();
   site.write("ready", "");
-  expect((await site.cli(["runs", "replay", id, "--json"])).json.status).toBe("ok");
+  expect([failed.status, (await cli("runs", "replay", failed.id)).status]).toEqual(["failed", "ok"]);
   rollBack();
-  expect(statusOf((await site.cli(["runs", "replay", id, "--json"])).json, "ship")).toBe("in_doubt");
+  expect(statusOf(await goOn(), "ship")).toBe("in_doubt");
   expect(site.lines("ledger.txt")).toEqual(["ship"]);
 });
 

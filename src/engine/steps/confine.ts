@@ -87,7 +87,7 @@ function explanation({ name }: SkillText, writable: string[]): string {
   return [
     `${name} is confined, because its risk is below high.`,
     `It can write only to ${[...writable, "$TMPDIR"].join(" and ")}.`,
-    "It cannot read Baton's state and configuration, .env files, other runs' files, the home folder's dot-entries, or most of /proc and /dev, nor list a folder that holds one of those folders.",
+    "It cannot read Baton's state and configuration, .env files, other runs' files, the home folder's dot-entries, or most of /proc and /dev, nor list a folder above Baton's state, another chat's workspace or a dot-entry of the home folder.",
     `An operator can grant more under skills.paths.${name}.`,
   ].join(" ");
 }

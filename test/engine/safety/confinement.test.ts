@@ -233,7 +233,10 @@ describe("in a workspace that holds something closed, a program", () => {
     const { site, play } = await install({ workspaces: { flow: "./work" } });
     for (const path of [".env", "a.py", "apps/api/.env", "apps/api/helper.py"]) site.write(`work/${path}`, "# TODO\n");
     site.write("work/apps/api/main.py", "import glob, helper\nprint(len(glob.glob('**/*.py', recursive=True)))\n");
-    writeFileSync(Buffer.from(`${site.dir}/work/apps/caf\xe9.txt`, "latin1"), "");
+    site.write("work/apps/.env.d/local", "# TODO\n");
+    const latin = (path) => Buffer.from(`${site.dir}/work/old/${path}`, "latin1");
+    mkdirSync(latin("caf\xe9"), { recursive: true });
+    writeFileSync(latin("caf\xe9/.env"), "# TODO\n");
     program(site, "count", READS, "grep -rs TODO . | wc -l; ls apps/*/*.py | wc -l; /usr/bin/python3 apps/api/main.py");
     expect((await play([exec("go", "count")])).final_text).toBe("2\n2\n3");
   });
@@ -262,11 +265,17 @@ describe("in a workspace that holds something closed, a program", () => {
     expect(await play([exec("go", "count")])).toMatchObject({ status, error });
   });
 
-  test("never reports a workspace with another run's attachment as empty", async () => {
-    const { site, play } = await install({ workspaces: { flow: "./work" } });
-    site.write("work/attachments/another/cv.pdf", "x");
-    program(site, "count", READS, "grep -r TODO . | wc -l");
-    expect((await play([exec("go", "count")])).error).toContain("nor list a folder");
+  test("searches it without reading another run's attachment, even one that arrives meanwhile", async () => {
+    const { site, start, settled } = await install({ workspaces: { "use-count": "./work" } });
+    site.write("work/a.txt", "TODO\n");
+    const waiting = 'touch "$TMPDIR/began"; until test -e attachments/another/cv.txt; do sleep 0.05; done';
+    program(site, "count", READS, `${waiting}; grep -rs TODO .; true`);
+    const id = await start("use-count");
+    const begun = () => readdirSync(site.home, { recursive: true }).some((path) => path.endsWith("began"));
+    await until(begun);
+    site.write("work/attachments/another/cv.txt", "TODO\n");
+    expect((await settled(id)).final_text).toBe("./a.txt:TODO");
+    expect((await settled(await start("use-count"))).final_text).toBe("./a.txt:TODO");
   });
 
   test.for([
