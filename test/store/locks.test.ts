@@ -193,6 +193,10 @@ test("under random starts, failures, cancels, retries and restarts, runs have a 
     expect(contest.faults).toEqual([]);
   }
   await contest.finish();
+  // Races decide which moves take effect, and random ones seldom make a retry queue for the lock of a reused step.
+  for (const type of ["start", "answer", "fail", "start", "retry"])
+    await contest.play([{ type, app: 0, pick: 0, key: "a", name: "kept" }]);
+  await contest.finish();
   expect(contest.faults).toEqual([]);
   expect([...contest.met].sort()).toEqual([
     "a queue of several",
