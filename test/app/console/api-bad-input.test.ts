@@ -30,7 +30,7 @@ test("a malformed body gets a 4xx with the cause, and starts nothing", async () 
     [`${CHAT}/messages`, { text: "Hello", key: "a b" }, 400, /^key: /],
     [`${CHAT}/messages`, { text: "Hello", files: ["notes.txt"] }, 400, /^files\.0: /],
     [`${CHAT}/messages`, "--x\r\nhalf", 400, /well-made form/, { "content-type": "multipart/form-data; boundary=x" }],
-    [`${CHAT}/clicks`, { token: "x" }, 400, /^message_id: /],
+    [`${CHAT}/clicks`, { message_id: "1" }, 400, /^token: /],
     [`${CHAT}/submissions`, { token: "x", values: { a: 1 } }, 400, /^values\.a: /],
   ];
   for (const [path, body, status, cause, headers] of cases)
