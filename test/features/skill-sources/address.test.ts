@@ -1,8 +1,7 @@
-import { tmpdir } from "node:os";
 import { expect, test } from "vitest";
 import { parseAddress } from "../../../src/features/skill-sources/address.ts";
 
-const parse = (typed) => parseAddress(typed, { cwd: tmpdir(), env: {} });
+const parse = (typed) => parseAddress(typed, { cwd: import.meta.dirname, env: {} });
 const GITHUB = "https://github.com/acme/ops";
 
 test.each([
