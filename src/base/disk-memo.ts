@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { tried } from "./errors.ts";
 
-const MOST_KEPT = 200;
 /** A second change within one tick of the kernel's clock may leave a file's time as it was. */
 const SETTLED_MS = 20;
 
@@ -10,6 +9,11 @@ const changedAt = (path: string) => tried(() => statSync(path, { throwIfNoEntry:
 /** Keeps what was worked out from some files and folders, for as long as none of them changes. */
 export class DiskMemo<Value> {
   readonly #kept = new Map<string, { value: Value; times: [path: string, at: number][] }>();
+  readonly #most: number;
+
+  constructor(most = 200) {
+    this.#most = most;
+  }
 
   get(key: string, compute: () => { value: Value; from: Iterable<string> }): Value {
     const known = this.#kept.get(key);
@@ -17,7 +21,7 @@ export class DiskMemo<Value> {
     const began = Date.now();
     const { value, from } = compute();
     const times = [...from].map((path): [string, number] => [path, changedAt(path)]);
-    if (this.#kept.size >= MOST_KEPT) this.#kept.clear();
+    if (this.#kept.size >= this.#most) this.#kept.clear();
     if (times.every(([, at]) => at < began - SETTLED_MS)) this.#kept.set(key, { value, times });
     else this.#kept.delete(key);
     return value;

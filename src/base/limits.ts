@@ -25,6 +25,8 @@ export const LIMITS = {
   /** What one approval binds of the folders and globs that it names. */
   boundFiles: 10_000,
   boundBytes: 1024 * MB,
+  /** How many folders are searched for the `.env` files that a confined program must not read. */
+  projectFolders: 100_000,
   /** Of a message that a platform has delivered in pieces. */
   messageChars: 100_000,
   /** Of a model with tools: its calls in one reply, and the files that it sends in one step or turn. */

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, join, relative } from "node:path";
 import { DiskMemo } from "../base/disk-memo.ts";
+import { LIMITS } from "../base/limits.ts";
 import { unique } from "../base/lists.ts";
 import { PACKAGE_DIR } from "../base/package.ts";
 import { entriesOf, PathRules, realPath } from "../base/path-rules.ts";
@@ -16,10 +17,12 @@ import type { FileGrants } from "../services/process/landlock.ts";
 import { arrange, WORKSPACE_FOLDERS } from "../services/skills/layers.ts";
 import { TOOLCHAINS_FOLDER } from "../services/toolchains/toolchains.ts";
 import type { FileRules } from "../services/tools/tool.ts";
-import { writesFiles } from "../workflow/risk.ts";
+import { isVouched, writesFiles } from "../workflow/risk.ts";
 import type { SkillText } from "../workflow/skill/skill.ts";
+import { workflowWorkspaces } from "./attach.ts";
 import { type EnvFiles, envFilesIn, isEnvFile, privateEntryIn } from "./private-files.ts";
 import type { RunSettings } from "./settings.ts";
+import { PermanentError } from "./steps/context.ts";
 
 /** Named one by one, so that configuring one of them as a workspace does not open it. */
 const STATE_FOLDERS = ["runs", "chats", "web", "mcp"];
@@ -60,7 +63,7 @@ export class FileLimits implements FileRules {
   readonly #run: Pick<Run, "name" | "origin">;
   #layers: string[] | undefined;
   /** For tools, which also go by a file's name, and so need not search again. */
-  #knownEnvFiles: EnvFiles[] | undefined;
+  #knownEnvFiles: Promise<EnvFiles> | undefined;
 
   constructor(config: RunSettings, run: Pick<Run, "name" | "origin">) {
     this.#config = config;
@@ -77,9 +80,9 @@ export class FileLimits implements FileRules {
     return familyDir(this.#config.home, this.#run.origin.family);
   }
 
-  mayRead(path: string, skillDirs: string[] = []): boolean {
+  async mayRead(path: string, skillDirs: string[] = []): Promise<boolean> {
     this.#knownEnvFiles ??= this.#envFiles();
-    return !isEnvFile(basename(path)) && this.#readable(skillDirs, this.#knownEnvFiles).allows(path);
+    return !isEnvFile(basename(path)) && this.#readable(skillDirs, (await this.#knownEnvFiles).files).allows(path);
   }
 
   /** A folder that holds the workspace itself was meant to be written to. */
@@ -97,25 +100,33 @@ export class FileLimits implements FileRules {
   }
 
   /** What a confined program may use, apart from its temporary folder. */
-  grants(skill: SkillText, env: Record<string, string>): Reach {
+  async grants(skill: SkillText, env: Record<string, string>): Promise<Reach> {
     const { origin, name } = this.#run;
+    const { files: envFiles, complete } = await this.#envFiles();
+    if (!complete && !isVouched(skill, new Map(Object.entries(this.#config.skills.risk))))
+      throw new PermanentError(
+        `${skill.name} cannot be confined: ${this.#envRoots().join(" and ")} must be searched for .env files, and that is over ${LIMITS.projectFolders.toLocaleString("en")} folders. Use a smaller folder, or vouch for the program in skills.risk.`,
+      );
     const files = Object.keys(env).flatMap((variable) => (FILE_VARIABLES.test(variable) && env[variable]) || []);
-    // A run's own folder is granted apart, so that runs share one answer unless they have attachments.
-    const attached = isShared(origin) && existsSync(join(origin.workspace, ATTACHMENTS, origin.family));
-    const place = [name, origin.projectDir, isShared(origin), attached && origin.family, ...this.#skillRoots()];
+    // A run's own folder is granted apart, so that runs share one answer.
+    const place = [name, origin.projectDir, isShared(origin), ...this.#skillRoots(), ...envFiles];
     const trees = treesByConfig.get(this.#config) ?? new DiskMemo();
     treesByConfig.set(this.#config, trees);
     const key = [...place, skill.name, skill.dir, env.PATH, ...files].join("\0");
     return {
-      ...trees.get(key, () => this.#trees(skill, env.PATH ?? "", files)),
+      ...trees.get(key, () => this.#trees(skill, env.PATH ?? "", files, envFiles)),
       write: [...this.writable(skill), ...SINKS],
     };
   }
 
-  #trees(skill: SkillText, path: string, files: string[]): { value: Omit<Reach, "write">; from: string[] } {
+  #trees(
+    skill: SkillText,
+    path: string,
+    files: string[],
+    envFiles: string[],
+  ): { value: Omit<Reach, "write">; from: string[] } {
     const inHome = [...FONTS, ...GIT_SETTINGS].map((each) => join(this.#userHome, each));
     const needed = [skill.dir, ...installationsOn(path, this.#userHome), ...inHome, ...this.#gitIncludes(), ...files];
-    const envFiles = this.#envFiles();
     const rules = this.#readable(needed, envFiles, isShared(this.#run.origin))
       .close(SYSTEM)
       .open([...SYSTEM_FACTS, ...(this.#config.skills.paths[skill.name]?.read ?? [])]);
@@ -124,13 +135,7 @@ export class FileLimits implements FileRules {
     const unlisted = unlistable.filter((folder) => project !== undefined && isWithin(project, folder));
     const value = { read: [...rules.trees(), "/proc/self"], list: listable, unlisted };
     const arranging = this.#skillRoots().flatMap((root) => WORKSPACE_FOLDERS.map((name) => join(root, name)));
-    const sources = [
-      ...rules.consulted,
-      ...envFiles.flatMap(({ searched }) => searched),
-      ...path.split(delimiter),
-      ...this.#gitFiles(),
-      ...arranging,
-    ];
+    const sources = [...rules.consulted, ...path.split(delimiter), ...this.#gitFiles(), ...arranging];
     // What is absent can appear only by a change to the nearest folder that is there.
     const nearest = (each: string): string => (existsSync(each) ? each : nearest(dirname(each)));
     return { value, from: unique(sources.map(nearest)) };
@@ -140,7 +145,7 @@ export class FileLimits implements FileRules {
   exposed(skill: SkillText): string | undefined {
     const { origin } = this.#run;
     const closed = () =>
-      [...this.#decisive(), ...this.#dotEntries(), ...this.#othersFiles()].map((path) => realPath(path) ?? path);
+      [...this.#decisive(), ...this.#dotEntries(), ...this.#otherChats()].map((path) => realPath(path) ?? path);
     for (const path of this.writable(skill)) {
       // Nothing that the configuration names lies in a folder that Baton made for the run.
       const fresh = path === origin.workspace && !isShared(origin);
@@ -150,13 +155,6 @@ export class FileLimits implements FileRules {
       if (held !== undefined) return relative(dirname(folder), held);
     }
     return undefined;
-  }
-
-  /** Other chats' workspaces, and other runs' attachments in a workflow's own, which serves every chat that runs it. */
-  #othersFiles(): string[] {
-    const { workspace, family } = this.#run.origin;
-    const serves = this.#config.workspaces[this.#run.name] === workspace;
-    return [...this.#otherChats(), ...(serves ? namedIn(join(workspace, ATTACHMENTS), (name) => name !== family) : [])];
   }
 
   #otherChats(): string[] {
@@ -191,24 +189,21 @@ export class FileLimits implements FileRules {
   }
 
   /** `needed` is opened where it lies in a closed folder, unless it is itself Baton's state. */
-  #readable(needed: string[], envFiles: EnvFiles[], withWorkspace = true): PathRules {
+  #readable(needed: string[], envFiles: string[], withWorkspace = true): PathRules {
     const { home, file, workspaces } = this.#config;
-    const { workspace, projectDir, family } = this.#run.origin;
+    const { workspace, projectDir } = this.#run.origin;
     const ours = (folder: string) => isWithin(folder, projectDir) || isWithin(workspace, folder);
-    // A workflow's own workspace serves every chat that runs it.
-    const attachments = workspaces[this.#run.name] === workspace ? [join(workspace, ATTACHMENTS)] : [];
+    // The project may be a workflow's workspace too. In its own workspace a run finds no other run's attachments.
+    const attachments = workflowWorkspaces(workspaces).flatMap((folder) =>
+      folder !== workspace && ours(folder) ? join(folder, ATTACHMENTS) : [],
+    );
     return new PathRules()
       .close([...this.#dotEntries(), ...Object.values(workspaces).filter((folder) => !ours(folder))])
       .seal(attachments)
       .close(this.#otherChats().filter((folder) => !isWithin(folder, projectDir)))
-      .open([
-        ...(withWorkspace ? [workspace] : []),
-        projectDir,
-        join(projectDir, ".git"),
-        ...attachments.map((folder) => join(folder, family)),
-      ])
+      .open([...(withWorkspace ? [workspace] : []), projectDir, join(projectDir, ".git")])
       .open([...this.#skillFolders(), installedAt(), join(home, TOOLCHAINS_FOLDER), ...needed])
-      .seal([...(file ? [file] : []), ...envFiles.flatMap(({ files }) => files)])
+      .seal([...(file ? [file] : []), ...envFiles])
       .close([home, ...STATE_FOLDERS.map((name) => join(home, name))]);
   }
 
@@ -225,10 +220,16 @@ export class FileLimits implements FileRules {
     return GIT_FILES.map((path) => join(this.#userHome, path));
   }
 
-  #envFiles(): EnvFiles[] {
+  #envRoots(): string[] {
     const { file, cwd, home } = this.#config;
     const roots = unique([this.#run.origin.projectDir, cwd, file ? dirname(file) : cwd]);
-    return roots.map((root) => envFilesIn(root, [home, ...SYSTEM, ...this.#skillFolders()], this.#userHome));
+    // Baton's state is closed whole.
+    return roots.filter((root) => realPath(root) !== realPath(home));
+  }
+
+  #envFiles(): Promise<EnvFiles> {
+    const named = [this.#config.home, ...this.#skillFolders()].flatMap((path) => realPath(path) ?? []);
+    return envFilesIn(this.#envRoots(), [...named, ...SYSTEM, "/sys", ...this.#dotEntries()]);
   }
 }
 

@@ -21,7 +21,7 @@ import { makePlan, type Plan, replan } from "../workflow/plan.ts";
 import type { Policy } from "../workflow/risk.ts";
 import { NO_REQUIREMENTS } from "../workflow/skill/skill.ts";
 import type { Step } from "../workflow/step.ts";
-import { attachFiles, type Incoming } from "./attach.ts";
+import { attachFiles, type Folders, type Incoming } from "./attach.ts";
 import type { Engine } from "./engine.ts";
 import type { Blocked, Caller, Clearing, Planner } from "./planner.ts";
 import { WORDING } from "./wording.ts";
@@ -63,7 +63,7 @@ interface Parts {
   clock: Clock;
   /** How many steps wait in this process's queues. */
   queued(): number;
-  config: { home: string; cwd: string; language: Language };
+  config: Folders & { cwd: string; language: Language };
 }
 
 export class Launcher {
@@ -171,7 +171,7 @@ export class Launcher {
       answers,
       since,
     };
-    const files = await attachFiles(launch.files ?? [], origin, config.home);
+    const files = await attachFiles(launch.files ?? [], origin, config);
     const metaRunId = `run-${randomBytes(12).toString("hex")}`;
     return { plan, run: createRun(plan, { id, origin, request, files, metaRunId }, clock.now()) };
   }

@@ -110,8 +110,9 @@ export class Retention extends Tables {
     return traces;
   }
 
-  has(runId: string): Promise<boolean> {
-    return this.exists("SELECT 1 FROM runs WHERE id = ?", [runId]);
+  async originOf(runId: string): Promise<Origin | undefined> {
+    const [row] = await this.all<{ origin: string }>("SELECT origin FROM runs WHERE id = ?", [runId]);
+    return row && (JSON.parse(row.origin) as Origin);
   }
 
   hasTurnsIn(chat: string): Promise<boolean> {

@@ -61,8 +61,10 @@ export async function install(settings = {}, script = undefined) {
       return !needsWorker(run) && (run.lock?.held || run.lock?.behind || !run.lock) && look(id);
     });
 
-  async function start(name, request = "") {
-    const started = await app().launcher.start({ subject: { name }, caller: await caller(), request, language: "en" });
+  async function start(name, request = "", attached = {}) {
+    const files = Object.entries(attached).map(([name, bytes]) => ({ name, read: async () => Buffer.from(bytes) }));
+    const launch = { subject: { name }, caller: await caller(), request, files, language: "en" };
+    const started = await app().launcher.start(launch);
     if ("code" in started) throw new Error(`Cannot start: ${JSON.stringify(started)}`);
     return started.run.id;
   }
@@ -73,7 +75,7 @@ export async function install(settings = {}, script = undefined) {
     return settled(run.id);
   }
 
-  const run = async (name, request = "") => settled(await start(name, request));
+  const run = async (...launch) => settled(await start(...launch));
 
   return {
     site,

@@ -16,6 +16,7 @@ import { scopeOf, templateFault } from "../../machine/scope.ts";
 import type { ProcessGroup, Run, UndoTerms } from "../../machine/state.ts";
 import { NotLoaded } from "../../machine/unloaded.ts";
 import { BudgetSpent } from "../../services/models/meter.ts";
+import { shownIn } from "../../services/models/pictures.ts";
 import { TimedOut, TooMuchOutput } from "../../services/process/run.ts";
 import { builtinTools } from "../../services/tools/builtin.ts";
 import { NoAnswer } from "../../services/tools/http-request.ts";
@@ -326,7 +327,9 @@ class Attempt {
       scope,
       state: at(run.steps, position),
       args: renderArguments(step, scope),
-      ask: (question) => {
+      ask: async (question) => {
+        // An agent that has waited is shown its pictures again.
+        if (shownIn(question.turns).length > 0) await context.reachAttachments();
         this.#session ??= new ModelSession(this.#job, parts);
         return this.#session.ask({ ...question, claim: this.#claim() }, this.#signal);
       },
@@ -352,6 +355,9 @@ class Attempt {
       },
       enterWorkspace: async (reads) => {
         if (isShared(run.origin)) await this.#queued(parts.leases.enter(run, reads, this.#signal));
+      },
+      reachAttachments: async () => {
+        if (parts.leases.holdsAttachments(run)) await context.enterWorkspace([]);
       },
       writing: (writes, work) => (isShared(run.origin) ? parts.leases.writing(run, writes, work) : work()),
       keep: (checkpoint) => {

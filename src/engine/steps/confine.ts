@@ -47,9 +47,9 @@ async function start({ skill, tools, setUp }: Program, context: StepContext): Pr
   if (!existsSync(own)) mkdirSync(own, { recursive: true });
   const making = mkdtemp(join(own, "tmp-"));
   // From Baton's variables, never the skill's own, or it could name what it is granted.
-  const granting = async () => limits.grants(skill, tools.env);
+  const granting = limits.grants(skill, tools.env);
   try {
-    const [temporary, options, reach] = await Promise.all([making, setUp(), granting()]);
+    const [temporary, options, reach] = await Promise.all([making, setUp(), granting]);
     return await tools.runProcess({
       ...options,
       env: { ...options.env, TMPDIR: temporary, TMP: temporary, TEMP: temporary, XDG_CACHE_HOME: temporary },

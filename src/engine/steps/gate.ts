@@ -126,7 +126,7 @@ export async function passGate(
   const unattached: string[] = [];
   for (const { name, path, size } of named) {
     const fits = size > 0 && size <= LIMITS.fileBytes && files.length < LIMITS.filesPerMessage;
-    const bytes = fits && tools.files.mayRead(path) ? await readBytes(path, name) : undefined;
+    const bytes = fits && (await tools.files.mayRead(path)) ? await readBytes(path, name) : undefined;
     const copy = bytes && (await publish(bytes, { path }, tools).catch(() => undefined));
     if (copy) files.push(copy);
     else unattached.push(name);

@@ -17,6 +17,7 @@ import { Conflict } from "../../store/errors.ts";
 import { HANDED_OVER, QUEUED } from "../../store/runs.ts";
 import type { Store, Write } from "../../store/store.ts";
 import type { WorkspaceLease } from "../../store/workspaces.ts";
+import { type Folders, mayBeShelved, shelveAttachments, unshelveAttachments, workflowWorkspaces } from "../attach.ts";
 import { fileHash } from "./binding.ts";
 import { type Paths, PermanentError } from "./context.ts";
 
@@ -28,29 +29,39 @@ const UNTRACKED = [".git", "node_modules", "__pycache__"];
 
 export class WorkspaceLeases {
   readonly #store: Store;
-  readonly #home: string;
-  readonly #configured: string[];
+  readonly #folders: Folders;
   readonly #byRun = new Lanes();
   /** Runs that wait for a turn get it in the order in which they came. */
   readonly #byWorkspace = new Lanes();
   /** How many steps of this process are writing to each workspace. */
   readonly #writing = new Map<string, number>();
 
-  constructor(store: Store, { home, workspaces }: { home: string; workspaces: Record<string, string> }) {
-    this.#configured = Object.values(workspaces);
+  constructor(store: Store, folders: Folders) {
     this.#store = store;
-    this.#home = home;
+    this.#folders = folders;
   }
 
-  /** Resolves once it is the run's turn. Rejects if another run has overwritten one of its files among `reads`. */
+  /** Whether a run finds its attachments only after `enter`. */
+  holdsAttachments(run: Run): boolean {
+    return mayBeShelved(run, this.#folders);
+  }
+
+  /**
+   * Resolves once it is the run's turn, and the workspace has its attachments and no other run's. Rejects if another run
+   * has overwritten one of its files among `reads`.
+   */
   async enter(run: Run, reads: Paths, signal: AbortSignal): Promise<void> {
     const workspace = this.#outermost(run);
     await this.#byRun.run(run.id, async () => {
       const ours = (await this.#store.workspaces.turn(workspace))?.runId === run.id;
-      if (ours && (await this.#take(workspace, run))) return;
-      await this.#byWorkspace.run(workspace, async () => {
-        while (!(await this.#take(workspace, run))) await pause(POLL_MS, undefined, { signal });
-      });
+      if (!ours || !(await this.#take(workspace, run)))
+        await this.#byWorkspace.run(workspace, async () => {
+          while (!(await this.#take(workspace, run))) await pause(POLL_MS, undefined, { signal });
+        });
+      for (const folder of workflowWorkspaces(this.#folders.workspaces))
+        if (isWithin(ownFolder(run), realPath(folder) ?? folder))
+          await shelveAttachments(folder, run.origin.family, this.#folders.home, this.#store);
+      await unshelveAttachments(run.origin, this.#folders.home);
     });
     for (const { path, hash, by } of await this.#store.workspaces.overwritten(workspace, run.origin.family)) {
       if (
@@ -87,7 +98,7 @@ export class WorkspaceLeases {
 
   /** Workspaces that lie inside one another have one turn between them. */
   #outermost(run: Run): string {
-    const folders = this.#configured.map((folder) => realPath(folder) ?? folder);
+    const folders = Object.values(this.#folders.workspaces).map((folder) => realPath(folder) ?? folder);
     return folders.reduce((outer, folder) => (isWithin(folder, outer) ? folder : outer), ownFolder(run));
   }
 
@@ -135,7 +146,7 @@ export class WorkspaceLeases {
   }
 
   async #files(workspace: string): Promise<string[]> {
-    const skipped = [join(workspace, ATTACHMENTS), realPath(this.#home)];
+    const skipped = [join(workspace, ATTACHMENTS), realPath(this.#folders.home)];
     const [folders, files] = [[workspace], [] as string[]];
     for (const folder of folders) {
       for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {

@@ -6,6 +6,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { MINUTE } from "../../base/clock.ts";
+import { mapInSlices } from "../../base/event-loop.ts";
 import { flag, optional, text } from "./args.ts";
 import { defineTool } from "./tool.ts";
 import { insideWorkspace } from "./workspace.ts";
@@ -52,7 +53,8 @@ export const gitDiff = defineTool({
     const changed = (await git(...diff, "--name-only", "--no-renames", "--no-relative", "-z", "--", ...wanted)).split(
       "\0",
     );
-    const closed = changed.filter((name) => name !== "" && !context.files.mayRead(resolve(top, name)));
+    const open = await mapInSlices(changed, (name) => name === "" || context.files.mayRead(resolve(top, name)));
+    const closed = changed.filter((_, i) => !open[i]);
     const skipped = closed.map((name) => `:(top,literal,exclude)${name}`);
     return run([...diff, "--", ...(wanted.length > 0 ? wanted : [":/"]), ...skipped], false);
   },

@@ -16,7 +16,7 @@ const existing = (folder: string, path: string) =>
 export async function inSkill(dir: string, path: string, files: ToolContext["files"]): Promise<string | undefined> {
   const real = await existing(dir, path);
   const hidden = real !== undefined && /(^|\/)\./.test(relative(await realpath(dir), real));
-  return real !== undefined && !hidden && files.mayRead(real, [dir]) ? real : undefined;
+  return real !== undefined && !hidden && (await files.mayRead(real, [dir])) ? real : undefined;
 }
 
 /** A path in a folder of a skill that is being followed. A relative one means the workspace's, where that has it. */

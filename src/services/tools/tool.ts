@@ -15,7 +15,7 @@ import type { WebSettings } from "./web/settings.ts";
 /** What is closed to tools, even inside a workspace. */
 export interface FileRules {
   /** Takes a real path. `skillDirs` are open wherever they lie, except within Baton's own state. */
-  mayRead(path: string, skillDirs?: string[]): boolean;
+  mayRead(path: string, skillDirs?: string[]): Promise<boolean>;
   /** Files and folders that may be read, but not changed. */
   guarded: string[];
 }

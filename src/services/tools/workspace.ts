@@ -50,7 +50,7 @@ export async function readablePath(
   path: string,
 ): Promise<string> {
   const real = await insideWorkspace(workspace, path);
-  if (files.mayRead(real)) return real;
+  if (await files.mayRead(real)) return real;
   throw new Error(
     `Cannot use "${clip(path, 200)}": Baton's state and configuration, .env files, the home folder's dot-entries and other runs' files are closed to tools.`,
   );

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { LIMITS } from "../../../src/base/limits.ts";
 import { install, tool } from "../../support/installation.ts";
 import { unprivileged } from "../../support/postgres.ts";
 import { exec, until } from "../../support/site.ts";
@@ -16,6 +17,9 @@ function program(site, name, capabilities, script, entrypoint = {}) {
   site.skill(name, { metadata: { capabilities }, entrypoint: { command: "sh {baseDir}/run.sh", ...entrypoint } });
   site.workflow(`use-${name}`, [exec("go", name)]);
 }
+
+/** A folder outside the site. */
+const elsewhere = () => newSite().dir;
 
 /** Prints each command with whether it worked. */
 const trying = (commands) =>
@@ -38,7 +42,7 @@ describe.for(["root", "an ordinary user"])("as %s", (who) => {
     site.env.HOME = home;
     site.env.PATH = `${home}/.local/bin:${home}/.cargo/bin:${site.env.PATH}`;
     const closed = [
-      ...["baton.yaml", ".env", ".env.production", "work/.env", "theirs/plan.md", "work/attachments/another/cv.pdf"],
+      ...["baton.yaml", ".env", ".env.production", "work/.env", "theirs/plan.md"],
       ...["home/token", "home/runs/another/workspace/report.md", "home/chats/another/a.txt", "home/mcp/wiki.json"],
       ...["me/.ssh/id_ed25519", "me/.netrc", "me/.config/git/credentials", "me/.local/share/keyrings/login"],
       ...["me/.cargo/credentials.toml", "me/dotfiles/aws/credentials"],
@@ -241,13 +245,26 @@ describe("in a workspace that holds something closed, a program", () => {
     expect((await play([exec("go", "count")])).final_text).toBe("2\n2\n3");
   });
 
-  test("finds a .env past a crowded folder, and leaves a virtual environment of that name open", async () => {
+  test("cannot read a .env however deep it lies, or behind a link, but can read a virtual environment of that name", async () => {
     const { site, play } = await install({ workspaces: { flow: "./work" } });
-    for (let i = 0; i < 2100; i++) mkdirSync(join(site.dir, `work/data/${i}`), { recursive: true });
-    const files = ["services/billing/api/.env", "tools/.env/pyvenv.cfg"];
+    for (let i = 0; i < 2100; i++) mkdirSync(join(site.dir, `work/data/${i}/a`), { recursive: true });
+    const files = ["data/999/a/.env", "venv/.env", "linked/api/.env", "linked/api/a.txt", "tools/.env/pyvenv.cfg"];
+    symlinkSync(join(site.write("work/venv/pyvenv.cfg", ""), "../.."), join(site.dir, "work/loop"));
+    symlinkSync(elsewhere(), join(site.dir, "work/linked"));
     for (const path of files) site.write(`work/${path}`, "x");
     program(site, "probe", READS, trying(files.map((path) => `cat ${path}`)));
-    expect((await play([exec("go", "probe")])).final_text).toBe("no\nyes");
+    expect((await play([exec("go", "probe")])).final_text).toBe("no\nno\nno\nyes\nyes");
+  });
+
+  test("does not start if there are too many folders to search, unless the operator vouches for it", async () => {
+    const { site, run } = await install({ skills: { risk: { trusted: "low" } } });
+    const { projectFolders } = LIMITS;
+    onTestFinished(() => Object.assign(LIMITS, { projectFolders }));
+    LIMITS.projectFolders = 1000;
+    for (let i = 0; i < 1000; i++) mkdirSync(join(site.dir, `data/${i}`), { recursive: true });
+    for (const name of ["probe", "trusted"]) program(site, name, READS, "echo ran");
+    expect((await run("use-probe")).error).toContain("over 1,000 folders");
+    expect((await run("use-trusted")).final_text).toBe("ran");
   });
 
   test.for([
@@ -265,25 +282,9 @@ describe("in a workspace that holds something closed, a program", () => {
     expect(await play([exec("go", "count")])).toMatchObject({ status, error });
   });
 
-  test("searches it without reading another run's attachment, even one that arrives meanwhile", async () => {
-    const { site, start, settled } = await install({ workspaces: { "use-count": "./work" } });
-    site.write("work/a.txt", "TODO\n");
-    const waiting = 'touch "$TMPDIR/began"; until test -e attachments/another/cv.txt; do sleep 0.05; done';
-    program(site, "count", READS, `${waiting}; grep -rs TODO .; true`);
-    const id = await start("use-count");
-    const begun = () => readdirSync(site.home, { recursive: true }).some((path) => path.endsWith("began"));
-    await until(begun);
-    site.write("work/attachments/another/cv.txt", "TODO\n");
-    expect((await settled(id)).final_text).toBe("./a.txt:TODO");
-    expect((await settled(await start("use-count"))).final_text).toBe("./a.txt:TODO");
-  });
-
-  test.for([
-    ["another run's attachment", "work/attachments/another/cv.txt", {}],
-    ["another chat's workspace", "work/theirs/plan.txt", { "telegram:-1009": "./work/theirs" }],
-  ])("that may write cannot read %s unasked", async ([, path, others]) => {
-    const { site, play } = await install({ workspaces: { flow: "./work", ...others } });
-    program(site, "probe", ["filesystem-write"], `cat ${site.write(path, "private")}`);
+  test("that may write cannot read another chat's workspace unasked", async () => {
+    const { site, play } = await install({ workspaces: { flow: "./work", "telegram:-1009": "./work/theirs" } });
+    program(site, "probe", WRITES, `cat ${site.write("work/theirs/plan.txt", "private")}`);
     expect((await play([exec("go", "probe")])).open[0].content.reason.code).toBe("exposed");
   });
 });
