@@ -38,6 +38,7 @@ export function parseJson(text: string): Value | undefined {
   }
 }
 
+const MAY_NEED_ESCAPES = /[^ -~]|["\\<>&']/;
 const UNSAFE_IN_HTML = /[<>&'\x7f-\uffff]/g;
 const escaped = (unit: string) => `\\u${hex(unit.charCodeAt(0), 4)}`;
 
@@ -46,8 +47,9 @@ export function writeJson(value: Value, style: JsonStyle, budget: Budget): strin
 
   function writeText(text: string): void {
     budget.reserve(text.length);
-    const quoted = JSON.stringify(text);
-    const unsafe = style.htmlSafe && quoted.search(UNSAFE_IN_HTML) >= 0;
+    const plain = !MAY_NEED_ESCAPES.test(text);
+    const quoted = plain ? `"${text}"` : JSON.stringify(text);
+    const unsafe = !plain && style.htmlSafe && quoted.search(UNSAFE_IN_HTML) >= 0;
     writer.add(unsafe ? substitute(quoted, UNSAFE_IN_HTML, budget, escaped) : quoted);
   }
 
@@ -59,8 +61,9 @@ export function writeJson(value: Value, style: JsonStyle, budget: Budget): strin
 
   function writeAll<T>(brackets: "[]" | "{}", items: readonly T[], depth: number, writeOne: (item: T) => void): void {
     writer.add(brackets.charAt(0));
-    for (const [index, item] of items.entries()) {
-      if (index > 0) writer.add(style.indent === undefined ? ", " : ",");
+    let index = 0;
+    for (const item of items) {
+      if (index++ > 0) writer.add(style.indent === undefined ? ", " : ",");
       breakLine(depth + 1);
       writeOne(item);
     }
@@ -74,6 +77,7 @@ export function writeJson(value: Value, style: JsonStyle, budget: Budget): strin
     const list = asList(item);
     const mapping = asMapping(item);
     if (text !== undefined) writeText(text);
+    else if (Number.isSafeInteger(item)) writer.add(String(item));
     else if (list) writeAll("[]", list, depth, (child) => write(child, deeper(depth)));
     else if (mapping) {
       const entries = entriesOf(mapping, budget);
@@ -94,30 +98,43 @@ export function writeJson(value: Value, style: JsonStyle, budget: Budget): strin
   return writer.text;
 }
 
+/** With no escape and no control character. */
+const PLAIN_TEXT = /"[ !#-[\]-\uffff]*"/y;
+const WORD = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
+
 /** `JSON.parse` alone would round long integers, turn 2.0 into 2 and move keys that look like numbers to the front. */
 export function readJson(text: string, budget: Budget): Value {
   budget.characters(text.length * 2);
-  const tokens = /[ \t\r\n]*([[\]{}:,"]|true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|$)/y;
-  let offset = 0;
+  let [offset, cursor] = [0, 0];
 
   function invalid(): TemplateError {
     return new TemplateError(`the text is not valid JSON near character ${offset + 1}`);
   }
 
+  /** The first character of the next token, or nothing at the end. */
   function next(): string {
-    offset = tokens.lastIndex;
-    const token = tokens.exec(text)?.[1];
-    if (token === undefined) throw invalid();
-    return token;
+    offset = cursor;
+    let first = text.charAt(cursor++);
+    while (first === " " || first === "\n" || first === "\t" || first === "\r") first = text.charAt(cursor++);
+    return first;
+  }
+
+  /** The token that `next` has begun, if it is of this form. */
+  function whole(form: RegExp): string | undefined {
+    const start = cursor - 1;
+    form.lastIndex = start;
+    if (!form.test(text)) return undefined;
+    cursor = form.lastIndex;
+    return text.slice(start, cursor);
   }
 
   function readText(): string {
-    const start = tokens.lastIndex - 1;
-    let end = start + 1;
-    while (end < text.length && text[end] !== '"') end += text[end] === "\\" ? 2 : 1;
-    tokens.lastIndex = end + 1;
+    const plain = whole(PLAIN_TEXT);
+    if (plain !== undefined) return plain.slice(1, -1);
+    const start = cursor - 1;
+    while (cursor < text.length && text[cursor] !== '"') cursor += text[cursor] === "\\" ? 2 : 1;
     try {
-      return JSON.parse(text.slice(start, end + 1));
+      return JSON.parse(text.slice(start, ++cursor));
     } catch {
       throw invalid();
     }
@@ -153,10 +170,11 @@ export function readJson(text: string, budget: Budget): Value {
       });
       return mapping;
     }
-    if (token === "true" || token === "false") return token === "true";
-    if (token === "null") return null;
-    if (!/\d/.test(token)) throw invalid();
-    return parseNumber(token);
+    const word = whole(WORD);
+    if (word === undefined) throw invalid();
+    if (word === "true" || word === "false") return word === "true";
+    if (word === "null") return null;
+    return /^\d{1,15}$/.test(word) ? Number(word) : parseNumber(word);
   }
 
   const value = read(next(), 0);

@@ -20,8 +20,9 @@ export function show(value: Value, budget: Budget): string {
     const mapping = asMapping(item);
     if (list) {
       writer.add(item instanceof Tuple ? "(" : "[");
-      for (const [index, child] of list.entries()) {
-        if (index > 0) writer.add(", ");
+      let index = 0;
+      for (const child of list) {
+        if (index++ > 0) writer.add(", ");
         write(child, deeper(depth));
       }
       writer.add(item instanceof Tuple ? (list.length === 1 ? ",)" : ")") : "]");
@@ -41,6 +42,7 @@ export function show(value: Value, budget: Budget): string {
 
 function scalar(value: Value, budget: Budget): string {
   if (value === null) return "None";
+  if (Number.isSafeInteger(value)) return String(value);
   if (typeof value === "boolean") return value ? "True" : "False";
   const number = asNumber(value);
   return number === undefined ? quote(asText(value) ?? "", budget) : showNumber(number);
