@@ -108,8 +108,16 @@ export class FileLimits implements FileRules {
         `${skill.name} cannot be confined: ${this.#envRoots().join(" and ")} must be searched for .env files, and that is over ${LIMITS.projectFolders.toLocaleString("en")} folders. Use a smaller folder, or vouch for the program in skills.risk.`,
       );
     const files = Object.keys(env).flatMap((variable) => (FILE_VARIABLES.test(variable) && env[variable]) || []);
-    // A run's own folder is granted apart, so that runs share one answer.
-    const place = [name, origin.projectDir, isShared(origin), ...this.#skillRoots(), ...envFiles];
+    // A run's own folder is granted apart, so that runs share one answer unless they have attachments.
+    const attached = isShared(origin) && existsSync(join(origin.workspace, ATTACHMENTS, origin.family));
+    const place = [
+      name,
+      origin.projectDir,
+      isShared(origin),
+      attached && origin.family,
+      ...this.#skillRoots(),
+      ...envFiles,
+    ];
     const trees = treesByConfig.get(this.#config) ?? new DiskMemo();
     treesByConfig.set(this.#config, trees);
     const key = [...place, skill.name, skill.dir, env.PATH, ...files].join("\0");
@@ -145,7 +153,7 @@ export class FileLimits implements FileRules {
   exposed(skill: SkillText): string | undefined {
     const { origin } = this.#run;
     const closed = () =>
-      [...this.#decisive(), ...this.#dotEntries(), ...this.#otherChats()].map((path) => realPath(path) ?? path);
+      [...this.#decisive(), ...this.#dotEntries(), ...this.#othersFiles()].map((path) => realPath(path) ?? path);
     for (const path of this.writable(skill)) {
       // Nothing that the configuration names lies in a folder that Baton made for the run.
       const fresh = path === origin.workspace && !isShared(origin);
@@ -155,6 +163,28 @@ export class FileLimits implements FileRules {
       if (held !== undefined) return relative(dirname(folder), held);
     }
     return undefined;
+  }
+
+  /** Other chats' workspaces, and other runs' attachments. */
+  #othersFiles(): string[] {
+    const others = (folder: string) => namedIn(folder, (name) => name !== this.#run.origin.family);
+    return [...this.#otherChats(), ...this.#attachments().flatMap(others)];
+  }
+
+  /** Where runs of every chat keep their attachments. */
+  #attachments(): string[] {
+    const { workspaces } = this.#config;
+    const { workspace } = this.#run.origin;
+    const serves = workspaces[this.#run.name] === workspace;
+    return unique(workflowWorkspaces(workspaces))
+      .filter((folder) => (folder === workspace ? serves : this.#isOurs(folder)))
+      .map((folder) => join(folder, ATTACHMENTS));
+  }
+
+  /** Whether a configured workspace holds the project, or lies in the run's own. */
+  #isOurs(folder: string): boolean {
+    const { workspace, projectDir } = this.#run.origin;
+    return isWithin(folder, projectDir) || isWithin(workspace, folder);
   }
 
   #otherChats(): string[] {
@@ -191,17 +221,18 @@ export class FileLimits implements FileRules {
   /** `needed` is opened where it lies in a closed folder, unless it is itself Baton's state. */
   #readable(needed: string[], envFiles: string[], withWorkspace = true): PathRules {
     const { home, file, workspaces } = this.#config;
-    const { workspace, projectDir } = this.#run.origin;
-    const ours = (folder: string) => isWithin(folder, projectDir) || isWithin(workspace, folder);
-    // The project may be a workflow's workspace too. In its own workspace a run finds no other run's attachments.
-    const attachments = workflowWorkspaces(workspaces).flatMap((folder) =>
-      folder !== workspace && ours(folder) ? join(folder, ATTACHMENTS) : [],
-    );
+    const { workspace, projectDir, family } = this.#run.origin;
+    const attachments = this.#attachments();
     return new PathRules()
-      .close([...this.#dotEntries(), ...Object.values(workspaces).filter((folder) => !ours(folder))])
+      .close([...this.#dotEntries(), ...Object.values(workspaces).filter((folder) => !this.#isOurs(folder))])
       .seal(attachments)
       .close(this.#otherChats().filter((folder) => !isWithin(folder, projectDir)))
-      .open([...(withWorkspace ? [workspace] : []), projectDir, join(projectDir, ".git")])
+      .open([
+        ...(withWorkspace ? [workspace] : []),
+        projectDir,
+        join(projectDir, ".git"),
+        ...attachments.map((folder) => join(folder, family)),
+      ])
       .open([...this.#skillFolders(), installedAt(), join(home, TOOLCHAINS_FOLDER), ...needed])
       .seal([...(file ? [file] : []), ...envFiles])
       .close([home, ...STATE_FOLDERS.map((name) => join(home, name))]);

@@ -11,7 +11,7 @@ import { isWithin } from "../base/paths.ts";
 import { WORKSPACE_FOLDERS } from "../services/skills/layers.ts";
 
 const MOST_WRITABLE_FOLDERS = 2000;
-const NOT_THE_PROJECTS = [".git", "node_modules", ...WORKSPACE_FOLDERS];
+const NOT_THE_PROJECTS = [".git", "node_modules"];
 
 export const isEnvFile = (name: string) => /^\.env(rc|\.(?!example$|sample$|template$).+)?$/i.test(name);
 

@@ -110,9 +110,8 @@ export class Retention extends Tables {
     return traces;
   }
 
-  async originOf(runId: string): Promise<Origin | undefined> {
-    const [row] = await this.all<{ origin: string }>("SELECT origin FROM runs WHERE id = ?", [runId]);
-    return row && (JSON.parse(row.origin) as Origin);
+  has(runId: string): Promise<boolean> {
+    return this.exists("SELECT 1 FROM runs WHERE id = ?", [runId]);
   }
 
   hasTurnsIn(chat: string): Promise<boolean> {

@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { install, tool } from "../support/installation.ts";
+import { install } from "../support/installation.ts";
 import { JPEG } from "../support/pictures.ts";
 import { emit, exec, until } from "../support/site.ts";
 
@@ -10,7 +10,7 @@ const look = exec("look", "look", { depends_on: ["pause"] });
 const pause = emit("pause", "Go on?", { approval: true });
 
 /** A workflow with a workspace of its own, and confined programs that may write there. */
-async function intake(steps, { programs = {}, keys = {}, settings = {}, script = undefined } = {}) {
+async function intake(steps, { programs = {}, settings = {}, script = undefined } = {}) {
   const installed = await install({ workspaces: { intake: "./work" }, ...settings }, script);
   const { site } = installed;
   mkdirSync(join(site.dir, "work"));
@@ -19,18 +19,9 @@ async function intake(steps, { programs = {}, keys = {}, settings = {}, script =
     const metadata = { capabilities: ["filesystem-write"], risk: "low" };
     site.skill(name, { metadata, entrypoint: { command: "sh {baseDir}/run.sh" } });
   }
-  site.workflow("intake", steps, keys);
+  site.workflow("intake", steps);
   return { ...installed, send: (files) => installed.run("intake", "", files) };
 }
-
-test("a program finds its own run's attachments, with its changes to them, and not even the names of another's", async () => {
-  const programs = { sign: 'for f in attachments/*/*; do printf " signed" >> "$f"; done' };
-  const steps = [exec("sign", "sign"), { ...pause, depends_on: ["sign"] }, look];
-  const { send, approve } = await intake(steps, { programs });
-  const [first, second] = [await send({ "ada.txt": "one" }), await send({ "bob.txt": "two" })];
-  expect((await approve(first)).final_text).toBe("ada.txt one signed");
-  expect((await approve(second)).final_text).toBe("bob.txt two signed");
-});
 
 test("an attachment that arrives while another run's program works stays out of its sight", async () => {
   const programs = { slow: `touch began; until test -e go; do sleep 0.05; done; ${LOOK}` };
@@ -40,48 +31,14 @@ test("an attachment that arrives while another run's program works stays out of 
   const second = await start("intake", "", { "bob.txt": "two" });
   site.write("work/go", "");
   expect((await settled(first)).final_text).toBe("ada.txt one");
-  expect((await settled(second)).final_text).toBe("bob.txt two");
+  expect((await settled(second)).open[0].content.reason.code).toBe("exposed");
 });
 
-test("a retry gets them back", async () => {
-  const programs = { flaky: `test -e mended && ${LOOK}` };
-  const { site, send, retry } = await intake([exec("flaky", "flaky")], { programs });
-  const failed = await send({ "ada.txt": "one" });
-  site.write("work/mended", "");
-  await send({ "bob.txt": "two" });
-  expect((await retry(failed)).final_text).toBe("ada.txt one");
-});
-
-test("an output_contract finds one after a wait", async () => {
-  const keys = { output_contract: { artifacts: [{ name: "form", path: "{{ inputs.files[0] }}" }] } };
-  const steps = [tool("read", "read_file", { path: "{{ inputs.files[0] }}" })];
-  steps.push({ id: "nap", kind: "wait", for: "5s", depends_on: ["read"] });
-  const { send, clock, app, look } = await intake(steps, { keys });
-  const runs = [await send({ "ada.txt": "one" }), await send({ "bob.txt": "two" })];
-  clock.advance(6000);
-  for (const { id } of runs) await until(async () => (await look(id)).status !== "running");
-  await app().engine.idle();
-  expect(await Promise.all(runs.map(async ({ id }) => (await look(id)).status))).toEqual(["ok", "ok"]);
-});
-
-test("what a crash or a program left in their place does not count, and the owner's own folders stay", async () => {
-  const { site, send, approve } = await intake([pause, look]);
-  site.write("work/attachments/logos/logo.txt", "ours");
-  const [first, second] = [await send({ "ada.txt": "one" }), await send({ "bob.txt": "two" })];
-  site.write(`work/attachments/${first.id}/ada.txt`, "o");
-  site.write(`work/attachments/${first.id}/forged.txt`, "x");
-  site.write(`home/runs/${second.id}/attachments/${second.id}.part/half.txt`, "t");
-  expect((await approve(first)).final_text).toBe("ada.txt one\nlogo.txt ours");
-  expect((await approve(second)).final_text).toBe("bob.txt two\nlogo.txt ours");
-});
-
-test("attachments that were stored straight in the workspace are kept apart too", async () => {
-  const { site, send, approve } = await intake([pause, look]);
-  const first = await send({ "ada.txt": "one" });
-  expect(readdirSync(join(site.dir, "work/attachments", first.id))).toEqual(["ada.txt"]);
-  rmSync(join(site.home, "runs", first.id), { recursive: true });
-  expect((await approve(await send({ "bob.txt": "two" }))).final_text).toBe("bob.txt two");
-  expect((await approve(first)).final_text).toBe("ada.txt one");
+test("they are in the workspace from the first step on, whatever it is, and only there", async () => {
+  const { site, send } = await intake([emit("say", "Filed")]);
+  const { id } = await send({ "ada.txt": "one", "bob.txt": "two" });
+  expect(readdirSync(join(site.dir, "work/attachments", id))).toEqual(["ada.txt", "bob.txt"]);
+  expect(readdirSync(site.home, { recursive: true }).filter((path) => path.endsWith(".txt"))).toEqual([]);
 });
 
 test("they are not put through a link that leaves the workspace", async () => {

@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { mkdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { install, tool } from "../support/installation.ts";
@@ -111,4 +112,23 @@ test("a run whose folder lies inside another's never sends that one's file", asy
   const first = await run("inner", "mine");
   await run("outer");
   expect((await approve(first)).error).toContain("overwrote out/report.md");
+});
+
+test.for([
+  ["moved a branch", 'git commit -q --allow-empty -m "$1"', "failed"],
+  ["installed other packages", 'mkdir -p node_modules/a; echo "$1" > node_modules/.package-lock.json', "failed"],
+  ["only refreshed git's index", 'echo same > a.txt; git add a.txt; git tag "$1"; git status', "ok"],
+])("a run waits while another has %s", async ([, command, status]) => {
+  const { site, run, approve } = await install(settings);
+  const git = "git init -q work; cd work; git config user.name A; git config user.email a@example.com";
+  execSync(`${git}; git commit -q --allow-empty -m start`, { cwd: site.dir, env: site.env });
+  site.script("write", `cd work; ${command}`);
+  site.script("check", "true");
+  site.workflow("report", [
+    WRITERS["a program"],
+    { ...pause, depends_on: ["write"] },
+    exec("go", "check", { depends_on: ["pause"] }),
+  ]);
+  const [first, second] = [await run("report", "first"), await run("report", "second")];
+  expect([(await approve(first)).status, (await approve(second)).status]).toEqual([status, "ok"]);
 });

@@ -64,7 +64,7 @@ async function dropChatFiles(parts: Parts, before: number): Promise<void> {
     const workspace = join(chatsDir(home), name);
     const attachments = join(workspace, ATTACHMENTS);
     for (const family of await olderThan(before, attachments))
-      if (!(await store.retention.originOf(family))) await removeAttachments({ workspace, family }, log);
+      if (!(await store.retention.has(family))) await removeAttachments({ workspace, family }, log);
     // A message's files arrive before its turn is stored.
     const inUse =
       (await namesIn(attachments)).length > 0 || (await store.retention.hasTurnsIn(current.current(decoded(name))));

@@ -16,7 +16,6 @@ import { scopeOf, templateFault } from "../../machine/scope.ts";
 import type { ProcessGroup, Run, UndoTerms } from "../../machine/state.ts";
 import { NotLoaded } from "../../machine/unloaded.ts";
 import { BudgetSpent } from "../../services/models/meter.ts";
-import { shownIn } from "../../services/models/pictures.ts";
 import { TimedOut, TooMuchOutput } from "../../services/process/run.ts";
 import { builtinTools } from "../../services/tools/builtin.ts";
 import { NoAnswer } from "../../services/tools/http-request.ts";
@@ -28,6 +27,7 @@ import { UndefinedError } from "../../workflow/template/errors.ts";
 import { loopsIn, render, renderLoops, type Scope, TemplateError } from "../../workflow/template/index.ts";
 import { isMcpName } from "../../workflow/tools.ts";
 import type { Gate } from "../../workflow/vocabulary.ts";
+import { hasStagedFiles } from "../attach.ts";
 import type { FileLimits } from "../file-limits.ts";
 import { claimOf, type StepJob } from "../job.ts";
 import { type Act, type Demands, Frozen, PermanentError, type Prepared, type StepContext } from "./context.ts";
@@ -152,6 +152,7 @@ class Attempt {
     const [scope, loops] = [scopeOf(plan, run, position), loopsIn(step.args)];
     if (loops.length > 0) await renderLoops(loops, scope);
     const context = this.#context(scope);
+    if (hasStagedFiles(run, home)) await context.enterWorkspace([]);
     const { state } = context;
     const masked =
       step.secret &&
@@ -327,9 +328,7 @@ class Attempt {
       scope,
       state: at(run.steps, position),
       args: renderArguments(step, scope),
-      ask: async (question) => {
-        // An agent that has waited is shown its pictures again.
-        if (shownIn(question.turns).length > 0) await context.reachAttachments();
+      ask: (question) => {
         this.#session ??= new ModelSession(this.#job, parts);
         return this.#session.ask({ ...question, claim: this.#claim() }, this.#signal);
       },
@@ -355,9 +354,6 @@ class Attempt {
       },
       enterWorkspace: async (reads) => {
         if (isShared(run.origin)) await this.#queued(parts.leases.enter(run, reads, this.#signal));
-      },
-      reachAttachments: async () => {
-        if (parts.leases.holdsAttachments(run)) await context.enterWorkspace([]);
       },
       writing: (writes, work) => (isShared(run.origin) ? parts.leases.writing(run, writes, work) : work()),
       keep: (checkpoint) => {

@@ -84,8 +84,6 @@ export interface StepContext {
   fileLimits(): FileLimits;
   /** Must resolve before the workspace is touched. A run that shares it waits here for its turn. */
   enterWorkspace(reads: Paths): Promise<void>;
-  /** Must resolve before the attachments are read by a step that needs no other file. */
-  reachAttachments(): Promise<void>;
   /** Does work that may write to the workspace. */
   writing<T>(writes: Paths, work: () => Promise<T>): Promise<T>;
   /** Must resolve before a side effect that is not a subprocess. */

@@ -15,9 +15,7 @@ import type { StepContext } from "./context.ts";
 /** The first message of a step or of a turn of conversation, with the attached pictures that go with it. */
 export async function openingTurn(text: string, context: StepContext): Promise<HistoryItem> {
   const pictures: Picture[] = [];
-  const paths = attachmentsFor(context);
-  if (paths.length > 0) await context.reachAttachments();
-  for (const path of paths) {
+  for (const path of attachmentsFor(context)) {
     // An earlier step may have moved the file.
     const bytes = await readablePath(context.tools(), path)
       .then((real) => readBytes(real, path))

@@ -17,39 +17,37 @@ import { Conflict } from "../../store/errors.ts";
 import { HANDED_OVER, QUEUED } from "../../store/runs.ts";
 import type { Store, Write } from "../../store/store.ts";
 import type { WorkspaceLease } from "../../store/workspaces.ts";
-import { type Folders, mayBeShelved, shelveAttachments, unshelveAttachments, workflowWorkspaces } from "../attach.ts";
+import { hasStagedFiles, placeStagedFiles } from "../attach.ts";
 import { fileHash } from "./binding.ts";
 import { type Paths, PermanentError } from "./context.ts";
 
 const POLL_MS = 20;
 /** A file's time may lag behind the clock by one tick of the kernel. */
 const TICK_MS = 12;
-/** Their programs keep these in order, and they can be vast. */
-const UNTRACKED = [".git", "node_modules", "__pycache__"];
+/**
+ * Caches are left out of the record, since they change when a program only reads. Git's branches and tags, and the
+ * files at the top of `node_modules`, where package managers note what is installed, stand for all the rest of those.
+ */
+const UNTRACKED_FOLDER = /(^|\/)(__pycache__|node_modules\/[^/]+)$/;
+const UNTRACKED_IN_GIT = /(^|\/)\.git\/(?!(HEAD|refs|refs\/(heads|tags)(\/.+)?)$)/;
 
 export class WorkspaceLeases {
   readonly #store: Store;
-  readonly #folders: Folders;
+  readonly #home: string;
+  readonly #configured: string[];
   readonly #byRun = new Lanes();
   /** Runs that wait for a turn get it in the order in which they came. */
   readonly #byWorkspace = new Lanes();
   /** How many steps of this process are writing to each workspace. */
   readonly #writing = new Map<string, number>();
 
-  constructor(store: Store, folders: Folders) {
+  constructor(store: Store, { home, workspaces }: { home: string; workspaces: Record<string, string> }) {
+    this.#configured = Object.values(workspaces);
     this.#store = store;
-    this.#folders = folders;
+    this.#home = home;
   }
 
-  /** Whether a run finds its attachments only after `enter`. */
-  holdsAttachments(run: Run): boolean {
-    return mayBeShelved(run, this.#folders);
-  }
-
-  /**
-   * Resolves once it is the run's turn, and the workspace has its attachments and no other run's. Rejects if another run
-   * has overwritten one of its files among `reads`.
-   */
+  /** Resolves once it is the run's turn. Rejects if another run has overwritten one of its files among `reads`. */
   async enter(run: Run, reads: Paths, signal: AbortSignal): Promise<void> {
     const workspace = this.#outermost(run);
     await this.#byRun.run(run.id, async () => {
@@ -58,10 +56,7 @@ export class WorkspaceLeases {
         await this.#byWorkspace.run(workspace, async () => {
           while (!(await this.#take(workspace, run))) await pause(POLL_MS, undefined, { signal });
         });
-      for (const folder of workflowWorkspaces(this.#folders.workspaces))
-        if (isWithin(ownFolder(run), realPath(folder) ?? folder))
-          await shelveAttachments(folder, run.origin.family, this.#folders.home, this.#store);
-      await unshelveAttachments(run.origin, this.#folders.home);
+      if (hasStagedFiles(run, this.#home)) await placeStagedFiles(run.origin, this.#home);
     });
     for (const { path, hash, by } of await this.#store.workspaces.overwritten(workspace, run.origin.family)) {
       if (
@@ -98,7 +93,7 @@ export class WorkspaceLeases {
 
   /** Workspaces that lie inside one another have one turn between them. */
   #outermost(run: Run): string {
-    const folders = Object.values(this.#folders.workspaces).map((folder) => realPath(folder) ?? folder);
+    const folders = this.#configured.map((folder) => realPath(folder) ?? folder);
     return folders.reduce((outer, folder) => (isWithin(folder, outer) ? folder : outer), ownFolder(run));
   }
 
@@ -146,13 +141,15 @@ export class WorkspaceLeases {
   }
 
   async #files(workspace: string): Promise<string[]> {
-    const skipped = [join(workspace, ATTACHMENTS), realPath(this.#folders.home)];
+    const skipped = [join(workspace, ATTACHMENTS), realPath(this.#home)];
     const [folders, files] = [[workspace], [] as string[]];
     for (const folder of folders) {
       for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
         const path = join(folder, entry.name);
+        const name = path.slice(workspace.length);
+        if (UNTRACKED_IN_GIT.test(name) || skipped.includes(path)) continue;
         if (entry.isFile()) files.push(path);
-        else if (entry.isDirectory() && !UNTRACKED.includes(entry.name) && !skipped.includes(path)) folders.push(path);
+        else if (entry.isDirectory() && !UNTRACKED_FOLDER.test(name)) folders.push(path);
       }
     }
     return files;

@@ -42,7 +42,7 @@ describe.for(["root", "an ordinary user"])("as %s", (who) => {
     site.env.HOME = home;
     site.env.PATH = `${home}/.local/bin:${home}/.cargo/bin:${site.env.PATH}`;
     const closed = [
-      ...["baton.yaml", ".env", ".env.production", "work/.env", "theirs/plan.md"],
+      ...["baton.yaml", ".env", ".env.production", "work/.env", "theirs/plan.md", "work/attachments/another/cv.pdf"],
       ...["home/token", "home/runs/another/workspace/report.md", "home/chats/another/a.txt", "home/mcp/wiki.json"],
       ...["me/.ssh/id_ed25519", "me/.netrc", "me/.config/git/credentials", "me/.local/share/keyrings/login"],
       ...["me/.cargo/credentials.toml", "me/dotfiles/aws/credentials"],
@@ -248,12 +248,19 @@ describe("in a workspace that holds something closed, a program", () => {
   test("cannot read a .env however deep it lies, or behind a link, but can read a virtual environment of that name", async () => {
     const { site, play } = await install({ workspaces: { flow: "./work" } });
     for (let i = 0; i < 2100; i++) mkdirSync(join(site.dir, `work/data/${i}/a`), { recursive: true });
-    const files = ["data/999/a/.env", "venv/.env", "linked/api/.env", "linked/api/a.txt", "tools/.env/pyvenv.cfg"];
+    const files = [
+      "data/999/a/.env",
+      ".baton/.env",
+      "venv/.env",
+      "linked/api/.env",
+      "linked/api/a.txt",
+      "tools/.env/pyvenv.cfg",
+    ];
     symlinkSync(join(site.write("work/venv/pyvenv.cfg", ""), "../.."), join(site.dir, "work/loop"));
     symlinkSync(elsewhere(), join(site.dir, "work/linked"));
     for (const path of files) site.write(`work/${path}`, "x");
     program(site, "probe", READS, trying(files.map((path) => `cat ${path}`)));
-    expect((await play([exec("go", "probe")])).final_text).toBe("no\nno\nno\nyes\nyes");
+    expect((await play([exec("go", "probe")])).final_text).toBe("no\nno\nno\nno\nyes\nyes");
   });
 
   test("does not start if there are too many folders to search, unless the operator vouches for it", async () => {
@@ -282,9 +289,25 @@ describe("in a workspace that holds something closed, a program", () => {
     expect(await play([exec("go", "count")])).toMatchObject({ status, error });
   });
 
-  test("that may write cannot read another chat's workspace unasked", async () => {
-    const { site, play } = await install({ workspaces: { flow: "./work", "telegram:-1009": "./work/theirs" } });
-    program(site, "probe", WRITES, `cat ${site.write("work/theirs/plan.txt", "private")}`);
+  test("searches it without reading another run's attachment, even one that arrives meanwhile", async () => {
+    const { site, start, settled } = await install({ workspaces: { "use-count": "./work" } });
+    site.write("work/a.txt", "TODO\n");
+    const waiting = 'touch "$TMPDIR/began"; until test -e attachments/another/cv.txt; do sleep 0.05; done';
+    program(site, "count", READS, `${waiting}; grep -rs TODO .; true`);
+    const id = await start("use-count");
+    const begun = () => readdirSync(site.home, { recursive: true }).some((path) => path.endsWith("began"));
+    await until(begun);
+    site.write("work/attachments/another/cv.txt", "TODO\n");
+    expect((await settled(id)).final_text).toBe("./a.txt:TODO");
+    expect((await settled(await start("use-count"))).final_text).toBe("./a.txt:TODO");
+  });
+
+  test.for([
+    ["another run's attachment", "work/attachments/another/cv.txt", {}],
+    ["another chat's workspace", "work/theirs/plan.txt", { "telegram:-1009": "./work/theirs" }],
+  ])("that may write cannot read %s unasked", async ([, path, others]) => {
+    const { site, play } = await install({ workspaces: { flow: "./work", ...others } });
+    program(site, "probe", ["filesystem-write"], `cat ${site.write(path, "private")}`);
     expect((await play([exec("go", "probe")])).open[0].content.reason.code).toBe("exposed");
   });
 });
