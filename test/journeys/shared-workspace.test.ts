@@ -83,18 +83,18 @@ test("an approval never shows the other run's file", async () => {
   expect(platform.messages(work).flatMap(({ file }) => file?.bytes.toString() ?? [])).toEqual(["first", "second"]);
 });
 
-test("a run that was killed while writing gives up its turn, and what it wrote is still known", async () => {
+test("a run that was killed keeps its turn until its program ends, and what that wrote is still known", async () => {
   const { site, platform, type, see, ada } = await telegramTeam(() => ({
     workspaces: { report: "./work", rash: "./work" },
   }));
   reports(site, "write_file", pause);
-  site.script("scribble", "echo theirs > work/report.md; sleep 5");
+  site.script("scribble", "echo began > work/log.txt; sleep 2; echo theirs > work/report.md");
   site.workflow("rash", [exec("go", "scribble")]);
   await site.gateway();
   await type(ada, "/meta report mine");
   const gate = await see(withButton("Approve"));
   const rash = site.spawn(["run", "rash"]);
-  await until(() => site.lines("work/report.md")[0] === "theirs");
+  await until(() => site.lines("work/log.txt")[0] === "began");
   await rash.kill();
   await platform.click(gate, "Approve", { from: ada });
   await see("overwrote report.md");

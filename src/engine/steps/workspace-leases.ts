@@ -13,6 +13,7 @@ import { realPath } from "../../base/path-rules.ts";
 import { isWithin } from "../../base/paths.ts";
 import { ATTACHMENTS } from "../../machine/folders.ts";
 import type { Run } from "../../machine/state.ts";
+import { isAlive } from "../../services/process/group.ts";
 import { Conflict } from "../../store/errors.ts";
 import { HANDED_OVER, QUEUED } from "../../store/runs.ts";
 import type { Store, Write } from "../../store/store.ts";
@@ -22,6 +23,7 @@ import { fileHash } from "./binding.ts";
 import { type Paths, PermanentError } from "./context.ts";
 
 const POLL_MS = 20;
+const SURVIVOR_POLL_MS = 500;
 /** A file's time may lag behind the clock by one tick of the kernel. */
 const TICK_MS = 12;
 /**
@@ -102,6 +104,7 @@ export class WorkspaceLeases {
     const last = await workspaces.turn(workspace);
     const another = last !== undefined && last.runId !== id;
     if (another && (await this.#isAtWork(last))) return false;
+    if (another && (await this.#hasSurvivor(last))) return pause(SURVIVOR_POLL_MS, false);
     try {
       await this.#store.commit([workspaces.taken(workspace, { id, family }, last)], false);
     } catch (error) {
@@ -125,6 +128,13 @@ export class WorkspaceLeases {
   async #isAtWork({ status, owner, resting }: WorkspaceLease): Promise<boolean> {
     if (status !== "running" || resting || owner === null || owner === QUEUED || owner === HANDED_OVER) return false;
     return this.#store.locks.isHeld(owner);
+  }
+
+  /** A program that outlives a crash goes on writing, until it ends or an admin settles its step. */
+  async #hasSurvivor({ runId, writingSince }: WorkspaceLease): Promise<boolean> {
+    const loaded = writingSince === null ? undefined : await this.#store.runs.load(runId);
+    for (const { process } of loaded?.run.steps ?? []) if (process && (await isAlive(process))) return true;
+    return false;
   }
 
   async #written(workspace: string, family: string, since: number, among: Paths, folder = workspace): Promise<Write[]> {

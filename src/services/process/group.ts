@@ -23,6 +23,9 @@ export function endGroup(group: ProcessGroup): Promise<void> {
   return end(group, new Set(), GRACE_MS);
 }
 
+/** Whether anything of it still runs on this machine. */
+export const isAlive = async (group: ProcessGroup) => (await members(group, new Set())).length > 0;
+
 /** For the leader's own parent, which knows that the pid is still the step's. */
 export function endOwnGroup(group: ProcessGroup, { graceful }: { graceful: boolean }): Promise<void> {
   return end(group, new Set([group.pid]), graceful ? GRACE_MS : 0);
