@@ -82,6 +82,22 @@ export const OUTPUTS: Record<string, Input> = {
   },
   "busy-template": busy("comparisons", "{% if a.id < 0 %}!{% endif %}"),
   "busy-filters": busy("writing JSON", "{% set text = a | tojson %}"),
+  "busy-expressions": {
+    title: "a template with no loop that uses up all the work that one may do, on reading JSON",
+    install(site) {
+      site.write("work/large.txt", records(OUTPUT_BYTES).json);
+      site.workflow("busy", [READ, emit("again", "{% set rows = outputs.read | fromjson %}".repeat(10), AFTER_READ)]);
+    },
+    give: ({ run, see }) => run("busy", "failed").then(() => see("too much work")),
+  },
+  "exact-json": {
+    title: "4 MB of JSON with a number that JavaScript would round",
+    install(site) {
+      site.write("work/large.txt", `{"id":12345678901234567890,"rows":${records(OUTPUT_BYTES).json}}`);
+      site.workflow("exact", [READ, emit("id", "Read {{ data.read.id }}", AFTER_READ)]);
+    },
+    give: ({ run, see }) => run("exact").then(() => see("Read 12345678901234567890")),
+  },
   program: {
     title: "a program that prints JSON that is parsed into an output of nearly 4 MB",
     install(site) {
