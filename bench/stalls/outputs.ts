@@ -90,6 +90,15 @@ export const OUTPUTS: Record<string, Input> = {
     },
     give: ({ run, see }) => run("busy", "failed").then(() => see("too much work")),
   },
+  "busy-condition": {
+    title: "a condition that does most of the work that one may do",
+    install(site) {
+      site.write("work/large.txt", records(OUTPUT_BYTES).json);
+      const when = times(4, () => "(outputs.read | fromjson)").join(" and ");
+      site.workflow("busy", [READ, emit("say", "It holds", { ...AFTER_READ, when })]);
+    },
+    give: ({ run, see }) => run("busy").then(() => see("It holds")),
+  },
   "exact-json": {
     title: "4 MB of JSON with a number that JavaScript would round",
     install(site) {

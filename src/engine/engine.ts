@@ -15,6 +15,7 @@ import { hasEnded, needsWorker, nextDue, type Run } from "../machine/state.ts";
 import { NotLoaded } from "../machine/unloaded.ts";
 import type { Access } from "../services/access/access.ts";
 import { endGroup } from "../services/process/group.ts";
+import { rendering } from "../services/threads/templates.ts";
 import { Conflict } from "../store/errors.ts";
 import { runRestored } from "../store/restore.ts";
 import { HANDED_OVER, type Loaded, QUEUED, RUN_GUARD } from "../store/runs.ts";
@@ -106,9 +107,11 @@ export class Engine {
       const access = await this.#parts.access();
       const moment = momentOf(access, clock.now());
       const lost = run.origin.retryOf && lostVersion(this.#parts.home, run);
-      const first = lost
-        ? advance(plan, { ...run, version: lost }, { ...start, restored: true }, moment)
-        : advance(plan, run, start, moment);
+      const first = await rendering(() =>
+        lost
+          ? advance(plan, { ...run, version: lost }, { ...start, restored: true }, moment)
+          : advance(plan, run, start, moment),
+      );
       const change = merged(first, { plan, before: undefined });
       const after = {
         plan,
@@ -224,7 +227,10 @@ export class Engine {
     const { plan, run } = loaded;
     const access = await this.#parts.access();
     const now = clock.now();
-    const change = merged(advance(plan, run, event, momentOf(access, now)), { plan, before: run });
+    const change = merged(await rendering(() => advance(plan, run, event, momentOf(access, now))), {
+      plan,
+      before: run,
+    });
     const extra = extraWrites?.(change);
     if (change.state === run) {
       // A refusal, too, must rest on the run as it is now.

@@ -307,7 +307,7 @@ function closeGroup(transition: Transition, group: number): void {
   const { [group]: _, ...others } = run.progress;
   run.progress = others;
   // Templates read the list from the members, so this copy is only for people and scripts.
-  const results = resultJson(plan, run, group);
+  const results = resultJson(plan, run, group, LIMITS.outputBytes);
   succeed(
     transition,
     group,

@@ -7,6 +7,7 @@ import { graphOf, lastStep, stepNamed } from "../workflow/graph.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { localName, type Step } from "../workflow/step.ts";
 import { type TemplateError, UndefinedError, Withheld } from "../workflow/template/errors.ts";
+import { parseOnce } from "../workflow/template/replay.ts";
 import { parseJson } from "../workflow/template/values/json.ts";
 import { LazyMapping, type Scope, type Value } from "../workflow/template/values/value.ts";
 import { groupsAt, instanceOf, itemAt, linked, nodeAt, stepAt } from "./instances.ts";
@@ -31,8 +32,11 @@ function inputsOf(inputs: Run["inputs"], { id, createdAt }: Pick<Run, "id" | "cr
   return made;
 }
 
-/** A step's result as JSON text: a form's answers, a group's list, or else its output, quoted unless it is JSON. */
-export function resultJson(plan: Plan, run: Seen, position: number): string {
+/**
+ * A step's result as JSON text: a form's answers, a group's list, or else its output, quoted unless it is JSON. A list
+ * ends early once it has more than `most` characters.
+ */
+export function resultJson(plan: Plan, run: Seen, position: number, most = Infinity): string {
   const { status, answers, items } = at(run.steps, position);
   const step = stepAt(run, position);
   const substitute = linked(plan, run, position, "substitute");
@@ -51,7 +55,10 @@ export function resultJson(plan: Plan, run: Seen, position: number): string {
   const missing = unique(sources).filter((source) => at(run.steps, source).unloaded);
   // All at once, or a long list would be begun again for each.
   if (missing.length > 0) throw new NotLoaded(missing);
-  return `[${members.map((member) => resultJson(plan, run, member)).join(", ")}]`;
+  let list = "";
+  for (const member of members)
+    if (list.length <= most) list += `${list && ", "}${resultJson(plan, run, member, most)}`;
+  return `[${list}]`;
 }
 
 function dataAt(plan: Plan, run: Seen, position: number): Value {
@@ -60,7 +67,7 @@ function dataAt(plan: Plan, run: Seen, position: number): Value {
     const { output = "", status } = state;
     // `resultJson` would read a plain step's output only to see whether it is JSON.
     const plain = status === "ok" && stepAt(run, position).kind !== "user_input" && !nodeAt(plan, run, position).inside;
-    const value = parseJson(plain ? output : resultJson(plan, run, position));
+    const value = parseOnce(plain ? output : resultJson(plan, run, position));
     parsed.set(state, value === undefined && plain ? output : (value ?? null));
   }
   return parsed.get(state) ?? null;

@@ -3,8 +3,7 @@
 import type { z } from "zod";
 import type { JsonObject } from "../base/json.ts";
 import { isTemplate } from "./template/analyse.ts";
-import { TemplateError } from "./template/errors.ts";
-import { render, renderJson, renderTyped } from "./template/render.ts";
+import { renderJson, renderPath, renderTyped } from "./template/render.ts";
 import type { Scope } from "./template/values/value.ts";
 
 export const HTTP_TOOL = "http_request";
@@ -40,13 +39,7 @@ export function checkRequest(args: JsonObject, context: z.RefinementCtx): void {
 export function renderRequest({ path, json, ...others }: JsonObject, scope: Scope): JsonObject {
   return {
     ...(renderJson(others, scope) as JsonObject),
-    ...(path !== undefined && { path: render(String(path), scope, asSegment) }),
+    ...(path !== undefined && { path: renderPath(String(path), scope) }),
     ...(json !== undefined && { json: renderTyped(json, scope) }),
   };
-}
-
-/** An empty value would turn the address of one thing into that of them all. */
-function asSegment(value: string): string {
-  if (/^\.{0,2}$/.test(value)) throw new TemplateError(`a value in a path cannot be ${value ? `"${value}"` : "empty"}`);
-  return encodeURIComponent(value.toWellFormed());
 }

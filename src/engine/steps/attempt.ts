@@ -17,6 +17,7 @@ import type { ProcessGroup, Run, UndoTerms } from "../../machine/state.ts";
 import { NotLoaded } from "../../machine/unloaded.ts";
 import { BudgetSpent } from "../../services/models/meter.ts";
 import { TimedOut, TooMuchOutput } from "../../services/process/run.ts";
+import { rendering } from "../../services/threads/templates.ts";
 import { builtinTools } from "../../services/tools/builtin.ts";
 import { NoAnswer } from "../../services/tools/http-request.ts";
 import type { McpServers } from "../../services/tools/mcp/servers.ts";
@@ -24,7 +25,7 @@ import { StoreError } from "../../store/errors.ts";
 import { ADMIN_GATE, both, gateFor, hasSideEffects, type PlanStep, skillsIn } from "../../workflow/plan.ts";
 import { renderArguments } from "../../workflow/step.ts";
 import { UndefinedError } from "../../workflow/template/errors.ts";
-import { loopsIn, render, renderLoops, type Scope, TemplateError } from "../../workflow/template/index.ts";
+import { render, type Scope, TemplateError } from "../../workflow/template/index.ts";
 import { isMcpName } from "../../workflow/tools.ts";
 import type { Gate } from "../../workflow/vocabulary.ts";
 import { hasStagedFiles } from "../attach.ts";
@@ -149,14 +150,15 @@ class Attempt {
     const step = this.#step;
     const { home } = this.#parts;
     const { plan, run, position } = this.#job;
-    const [scope, loops] = [scopeOf(plan, run, position), loopsIn(step.args)];
-    if (loops.length > 0) await renderLoops(loops, scope);
-    const context = this.#context(scope);
+    const scope = scopeOf(plan, run, position);
+    const context = this.#context(scope, await rendering(() => renderArguments(step, scope)));
     if (hasStagedFiles(run, home)) await context.enterWorkspace([]);
     const { state } = context;
     const masked =
       step.secret &&
-      foreseenInput(step, skillsIn(plan).get(state.skill ?? step.skill), scopeOf(plan, run, position, true));
+      (await rendering(() =>
+        foreseenInput(step, skillsIn(plan).get(state.skill ?? step.skill), scopeOf(plan, run, position, true)),
+      ));
     if (masked) this.#mask = maskFor(context.args, masked);
     this.#input = masked ?? context.args;
     const { timeoutSeconds } = step;
@@ -219,7 +221,7 @@ class Attempt {
     const undo = state.replay ? undefined : await undoAhead(context, home);
     this.#undoTerms = undo?.terms;
     const demands = withUndo(own, undo?.demands);
-    const subject = merged(prepared, { covered: undo && foreseenUndo(context) });
+    const subject = merged(prepared, { covered: undo && (await rendering(() => foreseenUndo(context))) });
     const inGroup =
       step.group === undefined || state.replay ? undefined : await groupApproval(subject, context, this.#parts);
     const wanted = both(
@@ -229,7 +231,8 @@ class Attempt {
     );
     if (wanted) {
       const today = await access.current();
-      const gate = { ...wanted, quorums: wanted.quorums.map((quorum) => chosenQuorum(quorum, context, today)) };
+      const quorums = await rendering(() => wanted.quorums.map((quorum) => chosenQuorum(quorum, context, today)));
+      const gate = { ...wanted, quorums };
       const code = state.replay
         ? "again"
         : inGroup?.outdated
@@ -237,15 +240,17 @@ class Attempt {
           : step.unforeseen && !step.approval
             ? "unforeseen"
             : undefined;
-      const covered = state.replay ? [] : [...(prepared.members?.() ?? []), ...(subject.covered ?? [])];
+      const members = !state.replay && prepared.members ? await rendering(prepared.members) : [];
+      const covered = [...members, ...(subject.covered ?? [])];
       // A step with a checkpoint has passed its gate, and may since have changed the files that were approved.
       if (state.checkpoint === undefined || !(await hasVotes(gate, undefined, context, access)))
         await context.passGate(gate, { ...subject, covered, reason: demands.reason ?? (code && { code }) });
     }
     if (state.replay) return { type: "replayed" };
-    if (step.lock === undefined || run.lock?.held) return undefined;
+    const { lock } = step;
+    if (lock === undefined || run.lock?.held) return undefined;
     if (run.origin.kind !== "workflow") throw new PermanentError("A plan that a model wrote can take no lock.");
-    const key = render(step.lock, scope).trim();
+    const key = await rendering(() => render(lock, scope).trim());
     if (key === "" || key.length > LONGEST_KEY)
       throw new PermanentError(`The key of its lock must have 1 to ${LONGEST_KEY} characters.`);
     return { type: "lock", key };
@@ -314,7 +319,7 @@ class Attempt {
     return { type: "failed", cause, error: clip(text, LONGEST_ERROR), lacking: lacks };
   }
 
-  #context(scope: Scope): StepContext {
+  #context(scope: Scope, args: JsonObject): StepContext {
     const { plan, run, position } = this.#job;
     const [parts, step] = [this.#parts, this.#step];
     const context: StepContext = {
@@ -327,7 +332,7 @@ class Attempt {
       step,
       scope,
       state: at(run.steps, position),
-      args: renderArguments(step, scope),
+      args,
       ask: (question) => {
         this.#session ??= new ModelSession(this.#job, parts);
         return this.#session.ask({ ...question, claim: this.#claim() }, this.#signal);

@@ -10,6 +10,7 @@ import { groupsAt, pathAt, positionsIn, stepAt } from "../../machine/instances.t
 import { resultStep } from "../../machine/result.ts";
 import { scopeOf } from "../../machine/scope.ts";
 import { NotLoaded, wholeStep } from "../../machine/unloaded.ts";
+import { rendering } from "../../services/threads/templates.ts";
 import { insideWorkspace } from "../../services/tools/workspace.ts";
 import { graphOf, upstream, withMembers } from "../../workflow/graph.ts";
 import type { PlanStep } from "../../workflow/plan.ts";
@@ -31,7 +32,7 @@ async function fileBreaches(artifact: Contract["artifacts"][number], job: Job): 
   const { plan, run } = job;
   if (!artifact.required) return [];
   try {
-    const path = render(artifact.path, scopeOf(plan, run));
+    const path = await rendering(() => render(artifact.path, scopeOf(plan, run)));
     const file = await insideWorkspace(run.origin.workspace, path)
       .then((real) => stat(real))
       .catch(() => undefined);

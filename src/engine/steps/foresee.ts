@@ -8,8 +8,7 @@ import { hasSideEffects, type Plan, type PlanStep, skillsIn } from "../../workfl
 import type { SkillText } from "../../workflow/skill/skill.ts";
 import { localName, renderArguments, skillsOf } from "../../workflow/step.ts";
 import { TemplateError, Withheld } from "../../workflow/template/errors.ts";
-import { holds, renderTyped } from "../../workflow/template/render.ts";
-import { parseJson, pythonJson } from "../../workflow/template/values/json.ts";
+import { holds, renderItems } from "../../workflow/template/render.ts";
 import { LazyMapping, type Scope, type Value } from "../../workflow/template/values/value.ts";
 import type { Foreseen, StepContext } from "./context.ts";
 import { described, renderCall } from "./skill-exec.ts";
@@ -87,12 +86,10 @@ export const isShown = (step: PlanStep) =>
 /** A group's items, each as JSON text. One that has no `for_each` has a single item. */
 export function itemsOf(step: PlanStep, scope: Scope): string[] {
   if (step.kind !== "group" || !step.each) return ["null"];
-  const text = renderTyped(step.each.list, scope);
-  const list = parseJson(text);
-  if (Array.isArray(list)) return list.map((item) => pythonJson(item));
-  const hint =
-    typeof list === "string" && /^\s*\[/.test(list) ? " To read a step's output as JSON, write data.STEP." : "";
-  throw new TemplateError(`for_each needs a list for "${step.each.name}", and got ${clip(text, 200)}.${hint}`);
+  const items = renderItems(step.each.list, scope);
+  if (typeof items !== "string") return items;
+  const hint = /^"(\s|\\[nrt])*\[/.test(items) ? " To read a step's output as JSON, write data.STEP." : "";
+  throw new TemplateError(`for_each needs a list for "${step.each.name}", and got ${clip(items, 200)}.${hint}`);
 }
 
 interface Visit {

@@ -12,6 +12,7 @@ import { excludedFrom, stillMet } from "../../machine/authority.ts";
 import type { Artifact, Question, Wait } from "../../machine/wait.ts";
 import type { Access } from "../../services/access/access.ts";
 import type { AccessSource } from "../../services/access/source.ts";
+import { rendering } from "../../services/threads/templates.ts";
 import { readBytes } from "../../services/tools/disk.ts";
 import { publish } from "../../services/tools/publish-artifact.ts";
 import { isTemplate } from "../../workflow/template/analyse.ts";
@@ -87,7 +88,7 @@ export async function passGate(
 ): Promise<void> {
   const { action, input, skillDir, cwd, occasion, reason, covered = [] } = subject;
   const tools = context.tools();
-  const show = gate.show === undefined ? undefined : render(gate.show, context.scope);
+  const show = await rendering(() => (gate.show === undefined ? undefined : render(gate.show, context.scope)));
   const skills = [...new Map(covered.flatMap((act) => act.skills).map(({ name, dir }) => [name, dir]))];
   const acts = covered.map(({ skills: _, ...act }) => act);
   const written = covered.filter((act) => act.action === "write_file" && !act.undo);

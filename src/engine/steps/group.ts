@@ -1,13 +1,15 @@
 import type { Json } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { rendering } from "../../services/threads/templates.ts";
 import { type Executor, PermanentError } from "./context.ts";
 import { foreseenMembers, hasMoreThan, itemsOf } from "./foresee.ts";
 
 /** A group's own attempt only settles its items. The state machine then starts its members. */
-export const group: Executor<"group"> = (context) => {
+export const group: Executor<"group"> = async (context) => {
   const { step, scope, run, state } = context;
-  const items = itemsOf(step, scope);
-  if (state.items === undefined && hasMoreThan(LIMITS.stepInstances - run.steps.length, context, items))
+  const items = await rendering(() => itemsOf(step, scope));
+  const room = LIMITS.stepInstances - run.steps.length;
+  if (state.items === undefined && (await rendering(() => hasMoreThan(room, context, items))))
     throw new PermanentError(
       `Its ${items.length} items would take the run past the limit of ${LIMITS.stepInstances} step instances. None of them was started.`,
     );

@@ -16,6 +16,7 @@ import type { Access } from "../../services/access/access.ts";
 import type { AccessSource } from "../../services/access/source.ts";
 import { lackText } from "../../services/lack.ts";
 import { capabilitiesOf } from "../../services/platforms.ts";
+import { rendering } from "../../services/threads/templates.ts";
 import { publishArtifact } from "../../services/tools/publish-artifact.ts";
 import type { Store, Write } from "../../store/store.ts";
 import { render } from "../../workflow/template/render.ts";
@@ -45,7 +46,7 @@ const LONGEST_LOOK = 10 * SECOND;
 
 export const notify: Executor<"notify", NotifyParts> = async (context, parts) => {
   const { step, run, args, scope, state } = context;
-  const to = step.to === undefined ? undefined : render(step.to, scope).trim();
+  const to = await rendering(() => (step.to === undefined ? undefined : render(step.to, scope).trim()));
   const paths = [args.files ?? []]
     .flat()
     .filter((path) => path !== "")

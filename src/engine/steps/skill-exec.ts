@@ -9,6 +9,7 @@ import { isWithin } from "../../base/paths.ts";
 import { clip } from "../../base/text.ts";
 import type { ProcessOptions } from "../../services/process/run.ts";
 import type { System } from "../../services/readiness.ts";
+import { rendering } from "../../services/threads/templates.ts";
 import { writeBytes } from "../../services/tools/disk.ts";
 import type { ToolContext } from "../../services/tools/tool.ts";
 import { insideWorkspace, writablePath } from "../../services/tools/workspace.ts";
@@ -21,22 +22,24 @@ import { type Demands, type Executor, PermanentError, type Prepared, type StepCo
 import { requireSkill } from "./lacks.ts";
 import { doneWith, type RemarkParts } from "./remarks.ts";
 
-export const skillExec: Executor<"skill_exec", RemarkParts> = (context, parts) => {
+export const skillExec: Executor<"skill_exec", RemarkParts> = async (context, parts) => {
   const skill = requireSkill(context);
   if (!skill.entrypoint) throw new PermanentError(`The skill ${skill.name} has no entrypoint.`);
-  const prepared = prepareSkill(skill, skill.entrypoint, context.args, context);
+  const prepared = await prepareSkill(skill, skill.entrypoint, context.args, context);
   return { ...prepared, run: async (demands) => doneWith(await prepared.run(demands), context, parts) };
 };
 
 /** Renders a skill's entrypoint now, and gives the function that runs it and returns its output. */
-export function prepareSkill(
+export async function prepareSkill(
   skill: SkillText,
   entrypoint: Entrypoint,
   args: JsonObject,
   context: StepContext,
-): Omit<Prepared, "run"> & { input: JsonObject; run(demands: Demands): Promise<Decoded> } {
+): Promise<Omit<Prepared, "run"> & { input: JsonObject; run(demands: Demands): Promise<Decoded> }> {
   const { step, system, run } = context;
-  const call = renderCall(skill, entrypoint, { ...context.scope, with: args, baseDir: skill.dir });
+  const call = await rendering(() =>
+    renderCall(skill, entrypoint, { ...context.scope, with: args, baseDir: skill.dir }),
+  );
   const { argv, stdin, env, files } = call;
   const folder = (entrypoint.cwd ?? ".").replaceAll("{baseDir}", () => skill.dir);
 

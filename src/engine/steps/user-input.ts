@@ -4,6 +4,7 @@ import { instanceOf, stepAt } from "../../machine/instances.ts";
 import { wholeStep } from "../../machine/unloaded.ts";
 import type { AccessSource } from "../../services/access/source.ts";
 import { capabilitiesOf } from "../../services/platforms.ts";
+import { rendering } from "../../services/threads/templates.ts";
 import { withChoices } from "../../workflow/form/choices.ts";
 import { extractAnswers } from "../../workflow/form/extract.ts";
 import { type Field, type Given, givenOf, readValue } from "../../workflow/form/field.ts";
@@ -17,19 +18,19 @@ export const userInput: Executor<"user_input", { access: AccessSource }> = (cont
   action: "user_input",
   async run() {
     const { step, run, scope } = context;
-    if (skips(context)) return { type: "skip" };
+    if (await rendering(() => skips(context))) return { type: "skip" };
     const { language, place } = run.origin;
-    const fields = step.form.fields.map((field) => ({
-      ...withChoices(field, scope),
-      prompt: render(localize(field.prompt, language), scope).trim() || field.name,
-    }));
-    const { by, chosenBy } = chosenQuorum(
-      { by: step.form.by, count: 1, excludeRequester: false },
-      context,
-      await access.current(),
-    );
-    const sheet: Sheet = {
+    const today = await access.current();
+    const { fields, quorum, intro } = await rendering(() => ({
+      fields: step.form.fields.map((field) => ({
+        ...withChoices(field, scope),
+        prompt: render(localize(field.prompt, language), scope).trim() || field.name,
+      })),
+      quorum: chosenQuorum({ by: step.form.by, count: 1, excludeRequester: false }, context, today),
       intro: render(localize(step.form.intro, language), scope).trim(),
+    }));
+    const sheet: Sheet = {
+      intro,
       fields,
       pages: paginate(fields, capabilitiesOf(place.chat).modal),
       suggestions: await suggestionsFor(fields, context),
@@ -39,7 +40,7 @@ export const userInput: Executor<"user_input", { access: AccessSource }> = (cont
       turn: 0,
       offset: 0,
     };
-    return { type: "ask", question: { kind: "form", sheet, by: chosenBy && by } };
+    return { type: "ask", question: { kind: "form", sheet, by: quorum.chosenBy && quorum.by } };
   },
 });
 

@@ -88,7 +88,7 @@ export class Toolkit {
     const skill = await skillNamed(name, conversation);
     if (!skill.entrypoint) throw new Error(`${skill.name} is not a program. Read it with load_skill, and follow it.`);
     refuseLacks(lacksOf(skill, conversation.context.system));
-    const prepared = prepareSkill(skill, skill.entrypoint, args, conversation.context);
+    const prepared = await prepareSkill(skill, skill.entrypoint, args, conversation.context);
     conversation.used(skill);
     return { ...prepared, risk: conversation.parts.planner.riskOf(skill) };
   }

@@ -120,7 +120,7 @@ export class ScriptedSteps {
       );
     return (result ? result.real : runsByItself(step))
       ? executor(context)
-      : { ...rendered(context), run: () => this.#play(result, context) };
+      : rendered(context).then((prepared) => ({ ...prepared, run: () => this.#play(result, context) }));
   }
 
   #nameFor({ path }: StepContext): string {
@@ -191,7 +191,7 @@ async function awaited(
 }
 
 /** As much of the real preparation as needs nothing from this machine. */
-function rendered(context: StepContext): Omit<Prepared, "run"> {
+async function rendered(context: StepContext): Promise<Omit<Prepared, "run">> {
   const { step, state, plan, args } = context;
   const tool = step.kind === "tool_call" ? builtinTools.get(step.tool) : undefined;
   if (tool) checkedArguments(tool, args);

@@ -23,8 +23,6 @@ export async function parseUntrusted(job: Job<"page"> | Job<"PDF">, parsing: Par
 
 export async function parseInThread<K extends Kind>(job: Job<K>, signal?: AbortSignal): Promise<Parsed<K>> {
   const worker = startWorker(job);
-  // An error that comes after an abort has no other listener, and would end the process.
-  worker.on("error", () => {});
   try {
     const [parsed] = await once(worker, "message", { signal });
     return parsed;
@@ -36,7 +34,10 @@ export async function parseInThread<K extends Kind>(job: Job<K>, signal?: AbortS
   }
 }
 
-function startWorker(job: Job<Kind>): Worker {
+/** An error that comes after an abort has no other listener, and would end the process. */
+export const startWorker = (job: Job<Kind>): Worker => newWorker(job).on("error", () => {});
+
+function newWorker(job: Job<Kind>): Worker {
   const options = {
     workerData: job,
     execArgv: [],

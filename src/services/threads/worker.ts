@@ -10,6 +10,9 @@ const PARSERS = {
     (await import("../tools/pdf.ts")).pdfText(bytes, pages),
   delivery: async ({ inquiry }: { inquiry: Inquiry }) =>
     (await import("../../workflow/event.ts")).readDelivery(inquiry),
+  /** This one stays, and takes its tasks as messages. */
+  template: async ({ answers }: { answers: Int32Array }) =>
+    parentPort && (await import("./template-worker.ts")).serveTemplates(parentPort, answers),
   async skill({ source, file }: { source: string; file: string }) {
     const parsed = (await import("../skills/parse.ts")).parseSkill(source, file);
     // A function cannot leave its thread.

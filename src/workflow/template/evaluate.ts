@@ -10,7 +10,7 @@ import { compare } from "./values/compare.ts";
 import { asNumber, numberValue } from "./values/numbers.ts";
 import { operate } from "./values/operators.ts";
 import { show } from "./values/print.ts";
-import { asText, entry, isTrue, type Scope, Tuple, typeName, type Value } from "./values/value.ts";
+import { asText, entry, isTrue, type Mapping, Tuple, typeName, type Value } from "./values/value.ts";
 
 /** An undefined result. It can be stored, tested and defaulted; any other use fails with its reason. */
 export class Missing {
@@ -28,7 +28,7 @@ const NOTHING = new Missing(() => "an inline if has no else");
 export type Evaluated = Value | Missing;
 
 export interface Frame {
-  readonly scope: Scope;
+  readonly scope: Mapping;
   readonly budget: Budget;
   readonly locals?: Map<string, Evaluated>;
   /** In the body of a loop, how far that has got. */

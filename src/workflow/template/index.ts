@@ -3,6 +3,6 @@ export { type Analysis, checkCondition, checkTemplate, isTemplate } from "./anal
 export { checkShellCommand } from "./commands/shell.ts";
 export { splitCommand } from "./commands/split.ts";
 export { TemplateError, UndefinedError, Withheld } from "./errors.ts";
-export { holds, loopsIn, render, renderJson, renderLoops, renderTyped } from "./render.ts";
+export { holds, render, renderJson, renderTyped } from "./render.ts";
 export { parseJson, pythonJson } from "./values/json.ts";
 export { LazyMapping, type Scope, type Value } from "./values/value.ts";

@@ -12,8 +12,6 @@ export const TEMPLATE_LIMITS = {
   work: 100_000_000,
   /** What one operation or one list item costs, in characters. */
   stepCost: 25,
-  /** A loop offers to give way after this much work. */
-  slice: 1_000_000,
 } as const;
 
 /**
@@ -22,12 +20,10 @@ export const TEMPLATE_LIMITS = {
  */
 export class Budget {
   #work: number;
-  #atLastPause: number;
   readonly #size: number;
 
   constructor(work: number = TEMPLATE_LIMITS.work, size: number = LIMITS.outputBytes) {
     this.#work = work;
-    this.#atLastPause = work;
     this.#size = size;
   }
 
@@ -42,11 +38,9 @@ export class Budget {
     this.characters(count * TEMPLATE_LIMITS.stepCost);
   }
 
-  /** True once for each slice of work. */
-  isPauseDue(): boolean {
-    if (this.#atLastPause - this.#work < TEMPLATE_LIMITS.slice) return false;
-    this.#atLastPause = this.#work;
-    return true;
+  /** Below zero once the work has been refused. */
+  get left(): number {
+    return this.#work;
   }
 
   /** Refuses a text that would be too long. A UTF-16 unit is at least one byte, so nothing that fits is refused. */

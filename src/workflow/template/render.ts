@@ -1,34 +1,78 @@
 /** Templates to text, within the limits. */
 
-import { giveWay } from "../../base/event-loop.ts";
-import { type Json, stringsIn } from "../../base/json.ts";
+import type { Json } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { TemplateError } from "./errors.ts";
 import { attempt, evaluate, Missing } from "./evaluate.ts";
 import { Budget, deeper, tooLarge } from "./limits.ts";
 import { loadCondition, loadTemplate } from "./load.ts";
-import { capture, captureInSlices, type Escape, hasLoop, orPlaceholder } from "./statements.ts";
+import { renderOnce } from "./replay.ts";
+import { capture, type Escape, orPlaceholder } from "./statements.ts";
 import { normalise, TAG_START } from "./syntax/tokenizer.ts";
-import { writeJson } from "./values/json.ts";
-import { isTrue, type Scope, type Value } from "./values/value.ts";
+import { pythonJson, writeJson } from "./values/json.ts";
+import { asList, isTrue, type Mapping, type Scope, type Value } from "./values/value.ts";
 
 /** The most that one UTF-16 unit takes in UTF-8. */
 const BYTES_PER_UNIT = 3;
 
-/** What `renderLoops` has made, by source. */
-const renderedIn = new WeakMap<Scope, Map<string, string>>();
-const loopsByValue = new WeakMap<object, string[]>();
+export const render = (source: string, scope: Scope) => carryOut({ kind: "text", source }, scope) as string;
 
-/** `escaped` is applied to what each `{{ }}` prints. */
-export function render(source: string, scope: Scope, escaped?: Escape): string {
-  const text = renderWithin(source, scope, new Budget(), escaped);
-  if (text.length * BYTES_PER_UNIT > LIMITS.outputBytes && Buffer.byteLength(text) > LIMITS.outputBytes)
-    throw tooLarge();
-  return text;
-}
+/** What each `{{ }}` prints is one segment of a URL's path, whatever it holds. */
+export const renderPath = (source: string, scope: Scope) => carryOut({ kind: "path", source }, scope) as string;
 
 /** Renders every string leaf. Keys and other leaves pass through, and the limits hold for the total. */
-export function renderJson(value: Json, scope: Scope): Json {
-  const budget = new Budget();
+export const renderJson = (source: Json, scope: Scope): Json => carryOut({ kind: "json", source }, scope);
+
+/**
+ * Renders to JSON text. A string that is a single `{{ }}` keeps the type of its value, and any other becomes text. The
+ * result is not parsed here, because JavaScript would round its long numbers.
+ */
+export const renderTyped = (source: Json, scope: Scope) => carryOut({ kind: "typed", source }, scope) as string;
+
+/** As `renderTyped`, but a list comes as the JSON text of each item. */
+export const renderItems = (source: Json, scope: Scope) =>
+  carryOut({ kind: "items", source }, scope) as string[] | string;
+
+/** Judges a `when`. A result that is wholly undefined counts as false. */
+export const holds = (source: string, scope: Scope) => carryOut({ kind: "condition", source }, scope) as boolean;
+
+/** One of the above as data, which can be sent to a thread. */
+export type Task =
+  { kind: "text" | "path" | "condition"; source: string } | { kind: "json" | "typed" | "items"; source: Json };
+
+const carryOut = (task: Task, scope: Scope) => renderOnce(task, scope, renderTask);
+
+export function renderTask(task: Task, scope: Mapping, budget = new Budget()): Json {
+  switch (task.kind) {
+    case "text":
+    case "path": {
+      const text = renderWithin(task.source, scope, budget, task.kind === "path" ? asSegment : undefined);
+      if (text.length * BYTES_PER_UNIT > LIMITS.outputBytes && Buffer.byteLength(text) > LIMITS.outputBytes)
+        throw tooLarge();
+      return text;
+    }
+    case "json":
+      return withTexts(task.source, scope, budget);
+    case "typed":
+    case "items": {
+      const value = withTypes(task.source, scope, budget);
+      const text = writeJson(value, {}, budget);
+      return (task.kind === "items" && asList(value)?.map((item) => pythonJson(item))) || text;
+    }
+    case "condition": {
+      const result = attempt(loadCondition(task.source), { scope, budget });
+      return !(result instanceof Missing) && isTrue(result, budget);
+    }
+  }
+}
+
+/** An empty value would turn the address of one thing into that of them all. */
+function asSegment(value: string): string {
+  if (/^\.{0,2}$/.test(value)) throw new TemplateError(`a value in a path cannot be ${value ? `"${value}"` : "empty"}`);
+  return encodeURIComponent(value.toWellFormed());
+}
+
+function withTexts(value: Json, scope: Mapping, budget: Budget): Json {
   let bytes = 0;
   function visit(item: Json, depth: number): Json {
     budget.steps();
@@ -46,12 +90,7 @@ export function renderJson(value: Json, scope: Scope): Json {
   return visit(value, 0);
 }
 
-/**
- * Renders to JSON text. A string that is a single `{{ }}` keeps the type of its value, and any other becomes text. The
- * result is not parsed here, because JavaScript would round its long numbers.
- */
-export function renderTyped(value: Json, scope: Scope): string {
-  const budget = new Budget();
+function withTypes(value: Json, scope: Mapping, budget: Budget): Value {
   function visit(item: Json, depth: number): Value {
     budget.steps();
     if (typeof item === "string") return typedValue(item, scope, budget);
@@ -59,10 +98,10 @@ export function renderTyped(value: Json, scope: Scope): string {
     if (Array.isArray(item)) return item.map((child) => visit(child, deeper(depth)));
     return new Map(Object.entries(item).map(([key, child]) => [key, visit(child, deeper(depth))]));
   }
-  return writeJson(visit(value, 0), {}, budget);
+  return visit(value, 0);
 }
 
-function typedValue(source: string, scope: Scope, budget: Budget): Value {
+function typedValue(source: string, scope: Mapping, budget: Budget): Value {
   const [only, another] = TAG_START.test(source) ? loadTemplate(source.trim()) : [];
   if (only?.kind !== "print" || another) return renderWithin(source, scope, budget);
   return orPlaceholder(() => {
@@ -73,36 +112,8 @@ function typedValue(source: string, scope: Scope, budget: Budget): Value {
   });
 }
 
-/** The templates among a value's strings that hold a loop. */
-export function loopsIn(value: Json & object): string[] {
-  const found =
-    loopsByValue.get(value) ?? stringsIn(value).filter((text) => text.includes("{%") && hasLoop(loadTemplate(text)));
-  loopsByValue.set(value, found);
-  return found;
-}
-
-/** Renders templates while giving way to other work. Rendering them again in the same scope then costs nothing. */
-export async function renderLoops(sources: string[], scope: Scope): Promise<void> {
-  const [budget, texts] = [new Budget(), new Map<string, string>()];
-  for (const source of sources) {
-    const work = captureInSlices(loadTemplate(source), { scope, budget });
-    let step = work.next();
-    for (; !step.done; step = work.next()) await giveWay();
-    texts.set(source, step.value);
-  }
-  renderedIn.set(scope, texts);
-}
-
-/** Judges a `when`. A result that is wholly undefined counts as false. */
-export function holds(expression: string, scope: Scope): boolean {
-  const budget = new Budget();
-  const result = attempt(loadCondition(expression), { scope, budget });
-  return !(result instanceof Missing) && isTrue(result, budget);
-}
-
 /** Where a withheld value decides a branch or a loop, the template itself is all that can be shown. */
-function renderWithin(source: string, scope: Scope, budget: Budget, escaped?: Escape): string {
+function renderWithin(source: string, scope: Mapping, budget: Budget, escaped?: Escape): string {
   if (!TAG_START.test(source)) return normalise(source);
-  const known = escaped ? undefined : renderedIn.get(scope)?.get(source);
-  return known ?? orPlaceholder(() => capture(loadTemplate(source), { scope, budget }, escaped), source);
+  return orPlaceholder(() => capture(loadTemplate(source), { scope, budget }, escaped), source);
 }

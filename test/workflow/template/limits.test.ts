@@ -1,10 +1,7 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "../../../src/base/limits.ts";
 import { checkTemplate, pythonJson, render, renderJson } from "../../../src/workflow/template/index.ts";
-import { Budget } from "../../../src/workflow/template/limits.ts";
-import { cached, loadTemplate } from "../../../src/workflow/template/load.ts";
-import { loopsIn, renderLoops } from "../../../src/workflow/template/render.ts";
-import { captureInSlices } from "../../../src/workflow/template/statements.ts";
+import { cached } from "../../../src/workflow/template/load.ts";
 
 const big = "a".repeat(LIMITS.outputBytes);
 const scope = { big, list: Array(3000).fill(0) };
@@ -90,19 +87,4 @@ test("the cache keeps recent trees and drops the oldest", () => {
   load("c");
   expect(load("b")).toBe(b);
   expect(load("a")).not.toBe(a);
-});
-
-test.for([
-  "{% for a in rows %}{% for b in rows %}{% if a == b %}{{ a }}{% endif %}{% endfor %}{% endfor %}",
-  "{% if rows %}{% set all %}{% for a in rows %}{% for b in rows if a == b %}{{ b }}{% endfor %}{% endfor %}{% endset %}{{ all }}{% endif %}",
-])("a long loop can be put down, and is rendered only once: %s", async (text) => {
-  const rows = Array.from({ length: 400 }, (_, i) => i);
-  const work = captureInSlices(loadTemplate(text), { scope: { rows }, budget: new Budget() });
-  expect([work.next().done, work.next().done]).toEqual([false, false]);
-
-  const [args, seen] = [{ text, plain: "{{ rows | length }}" }, { rows: [...rows] }];
-  expect([loopsIn(args), render(text, seen)]).toEqual([[text], rows.join("")]);
-  await renderLoops(loopsIn(args), seen);
-  seen.rows.pop();
-  expect(renderJson(args, seen)).toEqual({ text: rows.join(""), plain: "399" });
 });

@@ -6,6 +6,7 @@ import { redactorFor } from "../../../engine/steps/secrets.ts";
 import { pathAt, positionsIn, stepAt } from "../../../machine/instances.ts";
 import { scopeOf } from "../../../machine/scope.ts";
 import { wholeStep } from "../../../machine/unloaded.ts";
+import { rendering } from "../../../services/threads/templates.ts";
 import type { Loaded } from "../../../store/runs.ts";
 import { renderArguments } from "../../../workflow/step.ts";
 import { TemplateError } from "../../../workflow/template/errors.ts";
@@ -20,11 +21,11 @@ function positionOf({ plan, run }: Loaded, path: string): number {
 /** A step's input is stored with its result. Until then, and if it is stopped first, its arguments are rendered anew. */
 export function inputJson({ store }: App, loaded: Loaded, path: string) {
   const position = positionOf(loaded, path);
-  return store.runs.steps.supplying(loaded.run, (run) => {
+  return store.runs.steps.supplying(loaded.run, async (run) => {
     const [step, { input, attempt }] = [stepAt(run, position), wholeStep(run, position)];
     if (input || attempt === 0 || step.secret) return { input: input ?? null };
     try {
-      return { input: renderArguments(step, scopeOf(loaded.plan, run, position)) };
+      return { input: await rendering(() => renderArguments(step, scopeOf(loaded.plan, run, position))) };
     } catch (error) {
       if (error instanceof TemplateError) return { input: null };
       throw error;

@@ -1,4 +1,4 @@
-import { tried } from "../../../base/errors.ts";
+import { giveWay } from "../../../base/event-loop.ts";
 import { TemplateError } from "../errors.ts";
 import { Budget, deeper, Writer } from "../limits.ts";
 import { order } from "./compare.ts";
@@ -14,9 +14,11 @@ interface JsonStyle {
   indent?: string | undefined;
 }
 
+const unlimited = () => new Budget(Infinity, Infinity);
+
 /** Python's `json.dumps` with its default separators, keeping key order and non-ASCII text. */
 export function pythonJson(value: Value, options: { sortKeys?: boolean } = {}): string {
-  return writeJson(value, { sortKeys: options.sortKeys }, new Budget(Infinity, Infinity));
+  return writeJson(value, { sortKeys: options.sortKeys }, unlimited());
 }
 
 /** What `JSON.parse` would change: a long number, a float that may be whole, or a key that looks like a number. */
@@ -25,17 +27,43 @@ const LARGE = 50_000;
 /** Most outputs are plain words, and an error for each would cost more than the step did. */
 const MAY_BE_JSON = /^\s*(?:["[{]|[\w.+-]+\s*$)/;
 
+/** How many values are read between two offers to give way. */
+const VALUES_PER_SLICE = 10_000;
+
+const sources = new WeakMap<object, string>();
+
+/** The text that a large value was parsed from. It is far cheaper to send to a thread. */
+export const sourceOf = (value: object) => sources.get(value);
+
+export const isLargeJson = (text: string) => text.length > LARGE && MAY_BE_JSON.test(text);
+
 /** Undefined for text that is not JSON. */
 export function parseJson(text: string): Value | undefined {
-  if (!MAY_BE_JSON.test(text)) return undefined;
-  // It is many times faster, and a large text would hold up every chat.
-  if (text.length > LARGE && !INEXACT.test(text)) return tried(() => JSON.parse(text) as Value);
-  try {
-    return readJson(text, new Budget(Infinity, Infinity));
-  } catch (error) {
-    if (error instanceof TemplateError) return undefined;
-    throw error;
+  return MAY_BE_JSON.test(text) ? parser(text)(Infinity)?.value : undefined;
+}
+
+export async function parseJsonInSlices(text: string): Promise<Value | undefined> {
+  for (const parse = parser(text); ; await giveWay()) {
+    const parsed = parse(VALUES_PER_SLICE);
+    if (parsed) return parsed.value;
   }
+}
+
+/** Each call reads at most so many values, and gives nothing until the text has ended. */
+function parser(text: string): (most: number) => { value: Value | undefined } | undefined {
+  const large = text.length > LARGE;
+  // `JSON.parse` is several times faster.
+  const read = large && !INEXACT.test(text) ? () => JSON.parse(text) as Value : reader(text, unlimited());
+  return (most) => {
+    try {
+      const value = read(most);
+      if (large && typeof value === "object" && value !== null) sources.set(value, text);
+      return value === undefined ? undefined : { value };
+    } catch (error) {
+      if (error instanceof TemplateError || error instanceof SyntaxError) return { value: undefined };
+      throw error;
+    }
+  };
 }
 
 const MAY_NEED_ESCAPES = /[^ -~]|["\\<>&']/;
@@ -102,8 +130,17 @@ export function writeJson(value: Value, style: JsonStyle, budget: Budget): strin
 const PLAIN_TEXT = /"[ !#-[\]-\uffff]*"/y;
 const WORD = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
 
-/** `JSON.parse` alone would round long integers, turn 2.0 into 2 and move keys that look like numbers to the front. */
-export function readJson(text: string, budget: Budget): Value {
+export const readJson = (text: string, budget: Budget): Value => reader(text, budget)(Infinity) ?? null;
+
+type Open = Value[] | Map<string, Value>;
+
+const closerOf = (open: Open | undefined) => open && (Array.isArray(open) ? "]" : "}");
+
+/**
+ * `JSON.parse` alone would round long integers, turn 2.0 into 2 and move keys that look like numbers to the front. Each
+ * call of the result reads at most so many values, and gives nothing until the text has ended.
+ */
+function reader(text: string, budget: Budget): (most: number) => Value | undefined {
   budget.characters(text.length * 2);
   let [offset, cursor] = [0, 0];
 
@@ -140,36 +177,7 @@ export function readJson(text: string, budget: Budget): Value {
     }
   }
 
-  function readAll(closer: string, readOne: (token: string) => void): void {
-    let token = next();
-    if (token === closer) return;
-    for (;;) {
-      readOne(token);
-      token = next();
-      if (token === closer) return;
-      if (token !== ",") throw invalid();
-      token = next();
-    }
-  }
-
-  function read(token: string, depth: number): Value {
-    budget.steps();
-    if (token === '"') return readText();
-    if (token === "[") {
-      const list: Value[] = [];
-      readAll("]", (first) => list.push(read(first, deeper(depth))));
-      return list;
-    }
-    if (token === "{") {
-      const mapping = new Map<string, Value>();
-      readAll("}", (first) => {
-        if (first !== '"') throw invalid();
-        const key = readText();
-        if (next() !== ":") throw invalid();
-        mapping.set(key, read(next(), deeper(depth)));
-      });
-      return mapping;
-    }
+  function readWord(): Value {
     const word = whole(WORD);
     if (word === undefined) throw invalid();
     if (word === "true" || word === "false") return word === "true";
@@ -177,7 +185,41 @@ export function readJson(text: string, budget: Budget): Value {
     return /^\d{1,15}$/.test(word) ? Number(word) : parseNumber(word);
   }
 
-  const value = read(next(), 0);
-  if (next() !== "") throw invalid();
-  return value;
+  function skip(expected: string): void {
+    if (token !== expected) throw invalid();
+    token = next();
+  }
+
+  function readKey(): string {
+    if (token !== '"') throw invalid();
+    const key = readText();
+    token = next();
+    skip(":");
+    return key;
+  }
+
+  /** The lists and mappings that have begun and not ended, outermost first. */
+  const open: Open[] = [];
+  const root: Value[] = [];
+  let token = next();
+
+  return (most) => {
+    for (let count = 0; count < most; count++) {
+      const parent = open.at(-1) ?? root;
+      const key = Array.isArray(parent) ? "" : readKey();
+      deeper(open.length - 1);
+      budget.steps();
+      const begun: Open | undefined = token === "[" ? [] : token === "{" ? new Map() : undefined;
+      const value = begun ?? (token === '"' ? readText() : readWord());
+      if (Array.isArray(parent)) parent.push(value);
+      else parent.set(key, value);
+      token = next();
+      if (begun) open.push(begun);
+      if (begun && token !== closerOf(begun)) continue;
+      for (; token === closerOf(open.at(-1)); token = next()) open.pop();
+      skip(open.length > 0 ? "," : "");
+      if (open.length === 0) return root[0];
+    }
+    return undefined;
+  };
 }

@@ -64,8 +64,11 @@ export function entry(mapping: Mapping, key: string): Value | undefined {
   return Object.hasOwn(mapping, key) ? (mapping as Record<string, Value>)[key] : undefined;
 }
 
+export const namesIn = (mapping: Mapping): string[] =>
+  mapping instanceof LazyMapping || mapping instanceof Map ? [...mapping.keys()] : Object.keys(mapping);
+
 export function keysOf(mapping: Mapping, budget: Budget): string[] {
-  const keys = mapping instanceof LazyMapping || mapping instanceof Map ? [...mapping.keys()] : Object.keys(mapping);
+  const keys = namesIn(mapping);
   // Listing a large object's keys is several times slower than a step.
   budget.steps(keys.length * 4);
   return keys;
