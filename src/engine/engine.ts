@@ -239,7 +239,10 @@ export class Engine {
     }
 
     const owner = this.#ownerOf(change.state, currentOwner);
-    const writes = store.runs.advanced(loaded, owner, change, worker).concat(extra ?? [], narrate(change, access));
+    // A question's card may render its step's arguments.
+    const told =
+      change.changed.waits.length > 0 ? await rendering(() => narrate(change, access)) : narrate(change, access);
+    const writes = store.runs.advanced(loaded, owner, change, worker).concat(extra ?? [], told);
     if (change.state.ending && hasEnded(change.state)) writes.push(store.spend.holdsReleased(run.id));
     for (const effect of change.effects) {
       if (effect.type === "raise-day-budget") writes.push(store.spend.dayRaised(now, effect.toUsd));

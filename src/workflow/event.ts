@@ -3,7 +3,7 @@ import { sha256 } from "../base/hash.ts";
 import type { Json } from "../base/json.ts";
 import { type StartRule, type Wanted, wantedBy } from "./start-rule.ts";
 import { parseJson, pythonJson } from "./template/values/json.ts";
-import { asList, asMapping, entry, type Value } from "./template/values/value.ts";
+import { asList, asMapping, entry, type Value, WholeFloat } from "./template/values/value.ts";
 
 /** `headers` is JSON. */
 type Received = { headers: string; body: string };
@@ -24,7 +24,7 @@ export interface Reading {
 }
 
 export function readDelivery({ delivery: { hook, headers, body }, paths = [], rules = [] }: Inquiry): Reading {
-  const parsed = quickly(body);
+  const parsed = parseJson(body);
   const event = { headers: JSON.parse(headers) as Json, body: parsed ?? body };
   const keys = paths.flatMap((each) => keyOfEvent(hook, each, event) ?? []);
   return { isJson: parsed !== undefined, keys, wanted: wantedBy(rules, event) };
@@ -32,16 +32,6 @@ export function readDelivery({ delivery: { hook, headers, body }, paths = [], ru
 
 export const eventText = ({ headers, body }: Received, { isJson }: Reading) =>
   `{"headers": ${headers}, "body": ${isJson ? body : JSON.stringify(body)}}`;
-
-/** JavaScript's own parser is many times faster, but would round a long number. */
-function quickly(text: string): Value | undefined {
-  if (/[:,[]\s*-?\d{16}/.test(text)) return parseJson(text);
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
-}
 
 /** `body.pull_request.number`, or `headers.x-github-event`. A leading `event.`, as in a start rule, changes nothing. */
 export function eventPath(written: string): string | undefined {
@@ -54,8 +44,11 @@ export function eventPath(written: string): string | undefined {
   return /^body(\.[^.]+)*$/.test(path) ? path : undefined;
 }
 
-/** A form's answer is text, and a payload's id is a number. They match when they read the same. */
-const spelling = (value: Value) => (typeof value === "string" ? value : pythonJson(value, { sortKeys: true }));
+/** A form's answer is text, and a payload's id is a number. They match when they read the same, and 2.0 is the number 2. */
+function spelling(value: Value): string {
+  if (typeof value === "string") return value;
+  return pythonJson(value instanceof WholeFloat ? value.number : value, { sortKeys: true });
+}
 
 /** Stands for these values at these paths, so that a delivery finds its waits by one look-up. */
 export function eventKey(hook: string, paths: readonly string[], values: readonly Value[]): string {

@@ -116,6 +116,13 @@ test("a run whose folder lies inside another's never sends that one's file", asy
 
 test.for([
   ["moved a branch", 'git commit -q --allow-empty -m "$1"', "failed"],
+  [
+    "committed on another branch",
+    'test "$1" = first || git checkout -qb "$1"; git commit -q --allow-empty -m "$1"',
+    "failed",
+  ],
+  ["committed and packed the branch", 'git commit -q --allow-empty -m "$1"; git pack-refs --all', "failed"],
+  ["only packed the branch", 'test "$1" = first && git commit -q --allow-empty -m "$1" || git pack-refs --all', "ok"],
   ["installed other packages", 'mkdir -p node_modules/a; echo "$1" > node_modules/.package-lock.json', "failed"],
   ["only refreshed git's index", 'echo same > a.txt; git add a.txt; git tag "$1"; git status', "ok"],
 ])("a run waits while another has %s", async ([, command, status]) => {

@@ -127,3 +127,13 @@ test("slow templates work wherever a workflow has one", async () => {
   expect(waiting.open[0].content.show).toBe("12345678901234567890");
   expect((await approve(waiting)).step["each[1].say"].output).toBe("12345678901234567890 12345678901234567890");
 });
+
+test("renders side by side each get their own values, over many questions", async () => {
+  const source = slowly("{% for row in rows %}{{ row.n }},{% endfor %}");
+  const scopes = ["a", "b", "c"].map((name) => ({
+    pad,
+    rows: Array.from({ length: 8000 }, (_, i) => ({ n: name + i })),
+  }));
+  const texts = await Promise.all(scopes.map((each) => rendering(() => render(source, each))));
+  expect(texts).toEqual(scopes.map((each) => render(source, each)));
+});

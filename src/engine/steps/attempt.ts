@@ -240,7 +240,7 @@ class Attempt {
           : step.unforeseen && !step.approval
             ? "unforeseen"
             : undefined;
-      const members = !state.replay && prepared.members ? await rendering(prepared.members) : [];
+      const members = !state.replay && prepared.members ? await prepared.members() : [];
       const covered = [...members, ...(subject.covered ?? [])];
       // A step with a checkpoint has passed its gate, and may since have changed the files that were approved.
       if (state.checkpoint === undefined || !(await hasVotes(gate, undefined, context, access)))

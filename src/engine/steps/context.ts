@@ -112,7 +112,7 @@ export interface Prepared {
   /** It runs a program, and so needs a slot. */
   spawns?: boolean;
   /** Of a group: what its members will do. */
-  members?(): Foreseen[];
+  members?(): Promise<Foreseen[]>;
   run(demands: Demands): Promise<Result>;
 }
 

@@ -1,8 +1,10 @@
+import { giveWay } from "../../base/event-loop.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { at } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import { itemAt, itemName, nodeAt } from "../../machine/instances.ts";
 import { itemScope, scopeOf } from "../../machine/scope.ts";
+import { rendering } from "../../services/threads/templates.ts";
 import { graphOf } from "../../workflow/graph.ts";
 import { hasSideEffects, type Plan, type PlanStep, skillsIn } from "../../workflow/plan.ts";
 import type { SkillText } from "../../workflow/skill/skill.ts";
@@ -100,13 +102,13 @@ interface Visit {
 }
 
 /** Each instance that a group will have, as far as its lists are known. What a retry keeps is left out. */
-function* visits(
+async function* visits(
   context: StepContext,
   index: number,
   list: string[] | undefined,
   outer: Omit<Visit, "step">,
   position?: number,
-): Generator<Visit> {
+): AsyncGenerator<Visit> {
   const { plan, run } = context;
   const graph = graphOf(plan.steps);
   const group = at(plan.steps, index);
@@ -132,13 +134,15 @@ function* visits(
     for (const [offset, member] of members.entries()) {
       const [step, { primary, undoes }] = [at(plan.steps, member), at(graph.nodes, member)];
       const { when } = step;
+      await giveWay();
+      context.throwIfStopped();
       const kept = run.steps[positions[offset] ?? -1]?.reused;
       const runs =
         undoes !== undefined
           ? fates.get(undoes)
           : kept
             ? false
-            : when === undefined || ifKnown(() => holds(when, scope));
+            : when === undefined || (await rendering(() => ifKnown(() => holds(when, scope))));
       fates.set(member, runs);
       if (runs === false) continue;
       const visit = { scope, items, conditional: outer.conditional || runs === undefined || primary !== undefined };
@@ -147,7 +151,7 @@ function* visits(
         yield* visits(
           context,
           member,
-          ifKnown(() => itemsOf(step, scope)),
+          await rendering(() => ifKnown(() => itemsOf(step, scope))),
           visit,
           positions[offset],
         );
@@ -155,30 +159,33 @@ function* visits(
   }
 }
 
-function allVisits(context: StepContext, items: string[]): Generator<Visit> {
+function allVisits(context: StepContext, items: string[]): AsyncGenerator<Visit> {
   const { plan, run, position } = context;
   const outer = { scope: scopeOf(plan, run, position, true), items: [], conditional: false };
   return visits(context, at(run.instances, position).index, items, outer, position);
 }
 
-export function foreseenMembers(context: StepContext, items: string[]): Foreseen[] {
+export async function foreseenMembers(context: StepContext, items: string[]): Promise<Foreseen[]> {
   const undone = new Set(context.plan.steps.map(({ undoes }) => undoes?.step));
-  return [...allVisits(context, items)]
-    .filter(({ step }) => isShown(step) || undone.has(step.id))
-    .map(({ step, scope, items, conditional }) => ({
-      ...foresee(context.plan, step, scope, items),
+  const members: Foreseen[] = [];
+  for await (const { step, scope, items: names, conditional } of allVisits(context, items)) {
+    if (!isShown(step) && !undone.has(step.id)) continue;
+    members.push({
+      ...(await rendering(() => foresee(context.plan, step, scope, names))),
       asks: step.gate && true,
       conditional: (conditional && !step.undoes) || undefined,
-    }));
+    });
+  }
+  return members;
 }
 
 /** Whether a group's instances, and those of the groups inside it whose lists are known, are more than `most`. */
-export function hasMoreThan(most: number, context: StepContext, items: string[]): boolean {
+export async function hasMoreThan(most: number, context: StepContext, items: string[]): Promise<boolean> {
   const { plan, run, position } = context;
   const { members = [] } = nodeAt(plan, run, position).inside ?? {};
   const isFlat = members.every((member) => at(plan.steps, member).kind !== "group");
   if (isFlat && items.length * members.length <= most) return false;
   let count = 0;
-  for (const _ of allVisits(context, items)) if (++count > most) return true;
+  for await (const _ of allVisits(context, items)) if (++count > most) return true;
   return false;
 }

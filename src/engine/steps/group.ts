@@ -9,7 +9,7 @@ export const group: Executor<"group"> = async (context) => {
   const { step, scope, run, state } = context;
   const items = await rendering(() => itemsOf(step, scope));
   const room = LIMITS.stepInstances - run.steps.length;
-  if (state.items === undefined && (await rendering(() => hasMoreThan(room, context, items))))
+  if (state.items === undefined && (await hasMoreThan(room, context, items)))
     throw new PermanentError(
       `Its ${items.length} items would take the run past the limit of ${LIMITS.stepInstances} step instances. None of them was started.`,
     );

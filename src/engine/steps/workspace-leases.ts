@@ -4,7 +4,6 @@
  * file for its own. Files have the system's time and other processes keep it too, so the injected clock is not used here.
  */
 
-import { lstat, readdir } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import picomatch from "picomatch";
@@ -19,19 +18,13 @@ import { HANDED_OVER, QUEUED } from "../../store/runs.ts";
 import type { Store, Write } from "../../store/store.ts";
 import type { WorkspaceLease } from "../../store/workspaces.ts";
 import { hasStagedFiles, placeStagedFiles } from "../attach.ts";
-import { fileHash } from "./binding.ts";
 import { type Paths, PermanentError } from "./context.ts";
+import { contentHash, hasChanged, trackedFiles } from "./written-files.ts";
 
 const POLL_MS = 20;
 const SURVIVOR_POLL_MS = 500;
 /** A file's time may lag behind the clock by one tick of the kernel. */
 const TICK_MS = 12;
-/**
- * Caches are left out of the record, since they change when a program only reads. Git's branches and tags, and the
- * files at the top of `node_modules`, where package managers note what is installed, stand for all the rest of those.
- */
-const UNTRACKED_FOLDER = /(^|\/)(__pycache__|node_modules\/[^/]+)$/;
-const UNTRACKED_IN_GIT = /(^|\/)\.git\/(?!(HEAD|refs|refs\/(heads|tags)(\/.+)?)$)/;
 
 export class WorkspaceLeases {
   readonly #store: Store;
@@ -63,7 +56,7 @@ export class WorkspaceLeases {
     for (const { path, hash, by } of await this.#store.workspaces.overwritten(workspace, run.origin.family)) {
       if (
         !isAmong(join(workspace, path), reads, ownFolder(run)) ||
-        hash === (await fileHash(join(workspace, path)).catch(() => hash))
+        hash === ((await contentHash(join(workspace, path))) ?? hash)
       )
         continue;
       throw new PermanentError(
@@ -138,31 +131,15 @@ export class WorkspaceLeases {
   }
 
   async #written(workspace: string, family: string, since: number, among: Paths, folder = workspace): Promise<Write[]> {
-    const paths = among === "any" ? await this.#files(folder) : among.map((path) => realIn(folder, path));
-    const entries = await Promise.all(paths.map((path) => lstat(path).catch(() => undefined)));
+    const skipped = [join(folder, ATTACHMENTS), realPath(this.#home)];
+    const paths = among === "any" ? await trackedFiles(folder, skipped) : among.map((path) => realIn(folder, path));
+    const changed = await Promise.all(paths.map((path) => isWithin(workspace, path) && hasChanged(path, since)));
     const writes: Write[] = [];
-    for (const path of paths.filter(
-      (each, i) => isWithin(workspace, each) && entries[i]?.isFile() && entries[i].ctimeMs >= since,
-    )) {
-      const hash = await fileHash(path).catch(() => undefined);
+    for (const path of paths.filter((_, i) => changed[i])) {
+      const hash = await contentHash(path);
       if (hash) writes.push(...this.#store.workspaces.written(workspace, family, relative(workspace, path), hash));
     }
     return writes;
-  }
-
-  async #files(workspace: string): Promise<string[]> {
-    const skipped = [join(workspace, ATTACHMENTS), realPath(this.#home)];
-    const [folders, files] = [[workspace], [] as string[]];
-    for (const folder of folders) {
-      for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
-        const path = join(folder, entry.name);
-        const name = path.slice(workspace.length);
-        if (UNTRACKED_IN_GIT.test(name) || skipped.includes(path)) continue;
-        if (entry.isFile()) files.push(path);
-        else if (entry.isDirectory() && !UNTRACKED_FOLDER.test(name)) folders.push(path);
-      }
-    }
-    return files;
   }
 }
 

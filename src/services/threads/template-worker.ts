@@ -20,10 +20,14 @@ export type Report = { result: Json } | { error: "TemplateError" | "UndefinedErr
 export function serveTemplates(port: MessagePort, answers: Int32Array): void {
   /** Templates are rendered synchronously, so the thread sleeps until it has the answer. */
   function ask(question: Question): Packed {
-    const before = Atomics.load(answers, 0);
     port.postMessage(question);
-    Atomics.wait(answers, 0, before);
-    return receiveMessageOnPort(port)?.message;
+    // The wake-up for the last answer can come late, so only a message counts.
+    while (true) {
+      const before = Atomics.load(answers, 0);
+      const received = receiveMessageOnPort(port);
+      if (received) return received.message;
+      Atomics.wait(answers, 0, before);
+    }
   }
 
   function unpacked(packed: Packed): Value | undefined {
