@@ -58,6 +58,9 @@ export interface Reach extends FileGrants {
 /** Listing what a program may read takes longer than starting it. */
 const treesByConfig = new WeakMap<RunSettings, DiskMemo<Omit<Reach, "write">>>();
 
+type Searched = Record<"roots" | "skipped", string[]>;
+const searchedByConfig = new WeakMap<RunSettings, DiskMemo<Searched>>();
+
 export class FileLimits implements FileRules {
   readonly #config: RunSettings;
   readonly #run: Pick<Run, "name" | "origin">;
@@ -105,7 +108,7 @@ export class FileLimits implements FileRules {
     const { files: envFiles, complete } = await this.#envFiles();
     if (!complete && !isVouched(skill, new Map(Object.entries(this.#config.skills.risk))))
       throw new PermanentError(
-        `${skill.name} cannot be confined: ${this.#envRoots().join(" and ")} must be searched for .env files, and that is over ${LIMITS.projectFolders.toLocaleString("en")} folders. Use a smaller folder, or vouch for the program in skills.risk.`,
+        `${skill.name} cannot be confined: ${this.#searched().roots.join(" and ")} must be searched for .env files, and that is over ${LIMITS.projectFolders.toLocaleString("en")} folders. Use a smaller folder, or vouch for the program in skills.risk.`,
       );
     const files = Object.keys(env).flatMap((variable) => (FILE_VARIABLES.test(variable) && env[variable]) || []);
     // A run's own folder is granted apart, so that runs share one answer unless they have attachments.
@@ -251,16 +254,24 @@ export class FileLimits implements FileRules {
     return GIT_FILES.map((path) => join(this.#userHome, path));
   }
 
-  #envRoots(): string[] {
+  /** Where `.env` files are looked for. */
+  #searched(): Searched {
     const { file, cwd, home } = this.#config;
-    const roots = unique([this.#run.origin.projectDir, cwd, file ? dirname(file) : cwd]);
-    // Baton's state is closed whole.
-    return roots.filter((root) => realPath(root) !== realPath(home));
+    const named = unique([this.#run.origin.projectDir, cwd, file ? dirname(file) : cwd]);
+    const memo = searchedByConfig.get(this.#config) ?? new DiskMemo();
+    searchedByConfig.set(this.#config, memo);
+    return memo.get([...named, ...this.#skillRoots()].join("\0"), () => {
+      // Baton's state is closed whole.
+      const roots = named.filter((root) => realPath(root) !== realPath(home));
+      const own = [home, ...this.#skillFolders()].flatMap((path) => realPath(path) ?? []);
+      const value = { roots, skipped: [...own, ...SYSTEM, "/sys", ...this.#dotEntries()] };
+      return { value, from: unique([this.#userHome, ...named]) };
+    });
   }
 
   #envFiles(): Promise<EnvFiles> {
-    const named = [this.#config.home, ...this.#skillFolders()].flatMap((path) => realPath(path) ?? []);
-    return envFilesIn(this.#envRoots(), [...named, ...SYSTEM, "/sys", ...this.#dotEntries()]);
+    const { roots, skipped } = this.#searched();
+    return envFilesIn(roots, skipped);
   }
 }
 
