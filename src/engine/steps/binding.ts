@@ -1,12 +1,10 @@
 /** What on disk an approval binds to: the files, folders and globs that its arguments name, and a skill's own code. */
 
-import { createHash } from "node:crypto";
-import { createReadStream, realpathSync, type Stats } from "node:fs";
+import { realpathSync, type Stats } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
-import { pipeline } from "node:stream/promises";
 import picomatch from "picomatch";
-import { sha256 } from "../../base/hash.ts";
+import { fileHash, sha256 } from "../../base/hash.ts";
 import { isObject, type JsonObject, stringsIn } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { distinct, unique } from "../../base/lists.ts";
@@ -27,12 +25,6 @@ const LONGEST_PATH = 1024;
 const LARGEST_SCRIPT = 256 * 1024;
 
 const entryAt = (path: string): Promise<Stats | undefined> => stat(path).catch(() => undefined);
-
-export async function fileHash(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(path), hash);
-  return hash.digest("hex");
-}
 
 /** Only the shell knows where such a path leads. */
 export const startsWithVariable = (path: string) => /^\$\{?\w+\}?\/\S*$/.test(path);

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { normalize } from "node:path";
-import { sha256 } from "../../base/hash.ts";
+import { fileHash, sha256 } from "../../base/hash.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { localize } from "../../base/language.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -18,7 +18,7 @@ import { publish } from "../../services/tools/publish-artifact.ts";
 import { isTemplate } from "../../workflow/template/analyse.ts";
 import { render } from "../../workflow/template/index.ts";
 import { type Gate, type Quorum, REQUESTER } from "../../workflow/vocabulary.ts";
-import { codeOf, fileHash, type Named, namedBy } from "./binding.ts";
+import { codeOf, type Named, namedBy } from "./binding.ts";
 import type { GateSubject, StepContext } from "./context.ts";
 import { refuseLacks } from "./lacks.ts";
 

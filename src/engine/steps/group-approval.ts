@@ -1,5 +1,6 @@
 /** A group's one approval stands for its members, for as long as they are what it showed. */
 
+import { fileHash } from "../../base/hash.ts";
 import { at, unique } from "../../base/lists.ts";
 import { stillMet } from "../../machine/authority.ts";
 import { groupsAt, stepAt } from "../../machine/instances.ts";
@@ -10,7 +11,7 @@ import { HTTP_TOOL } from "../../workflow/http.ts";
 import { hasSideEffects, type PlanStep, skillsIn } from "../../workflow/plan.ts";
 import { readsOf, stepsRead } from "../../workflow/reads.ts";
 import { type Gate, REQUESTER } from "../../workflow/vocabulary.ts";
-import { fileHash, type Named } from "./binding.ts";
+import type { Named } from "./binding.ts";
 import type { GateSubject, StepContext } from "./context.ts";
 import { isShown } from "./foresee.ts";
 import { codeHash, type GateParts, namedIn } from "./gate.ts";

@@ -2,8 +2,7 @@
 
 import { lstat, readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { sha256 } from "../../base/hash.ts";
-import { fileHash } from "./binding.ts";
+import { fileHash, sha256 } from "../../base/hash.ts";
 
 /**
  * Caches are left out, since they change when a program only reads. Git's `HEAD`, branches and tags, and the files at the

@@ -1,21 +1,17 @@
-/**
- * A low-risk tool passes no gate, and a repository's configuration is only a file that any step may have written.
- * So every way in which `git diff` runs a program of the repository's choosing is shut here.
- */
+/** A low-risk tool passes no gate, so this one runs none of the programs that a repository's configuration names. */
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { MINUTE } from "../../base/clock.ts";
 import { mapInSlices } from "../../base/event-loop.ts";
+import { GIT_OPTIONS, type Git, NO_FETCH, withoutFilters } from "../process/git.ts";
 import { flag, optional, text } from "./args.ts";
+import { LIST_LFS, unchangedLfsFiles } from "./git-lfs.ts";
 import { defineTool } from "./tool.ts";
 import { insideWorkspace } from "./workspace.ts";
 
-type Git = (...args: string[]) => Promise<string>;
-
 const GIT = [
-  ...["git", "--no-pager"],
-  ...["-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"],
+  ...["git", ...GIT_OPTIONS],
   // Otherwise a diff may rewrite the index.
   ...["-c", "diff.autoRefreshIndex=false", "-c", "core.quotePath=false"],
 ];
@@ -24,8 +20,6 @@ const DIFF = [
   // Looking into a submodule starts another git, under that submodule's configuration.
   ...["--ignore-submodules=dirty", "--submodule=short"],
 ];
-/** A partial clone fetches missing objects, through a command that its configuration names. */
-const NO_FETCH = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "" };
 
 export const gitDiff = defineTool({
   name: "git_diff",
@@ -55,7 +49,8 @@ export const gitDiff = defineTool({
     );
     const open = await mapInSlices(changed, (name) => name === "" || context.files.mayRead(resolve(top, name)));
     const closed = changed.filter((_, i) => !open[i]);
-    const skipped = closed.map((name) => `:(top,literal,exclude)${name}`);
+    const unchanged = staged ? [] : await unchangedLfsFiles(top, await git(...diff, ...LIST_LFS));
+    const skipped = [...closed, ...unchanged].map((name) => `:(top,literal,exclude)${name}`);
     return run([...diff, "--", ...(wanted.length > 0 ? wanted : [":/"]), ...skipped], false);
   },
 });
@@ -76,16 +71,4 @@ async function requireOwnRepository(git: Git, root: string, cwd: string): Promis
   ).catch((cause: unknown) => Promise.reject(outside(cause)));
   if (existsSync(resolve(objects, "info/alternates"))) throw outside();
   return top;
-}
-
-/** Git has no switch for filters, so each one that is configured is emptied by name. */
-async function withoutFilters(git: Git): Promise<string[]> {
-  const keys = (await git("config", "--list", "--name-only", "-z")).split("\0");
-  const names = new Set(keys.flatMap((key) => /^filter\.(.*)\.[^.]+$/s.exec(key)?.[1] ?? []));
-  return [...names].flatMap((name) => {
-    if (!/^[\w.-]+$/.test(name)) {
-      throw new Error(`git_diff cannot switch off the filter ${JSON.stringify(name)}. Give it a plain name.`);
-    }
-    return ["clean=", "smudge=", "process=", "required=false"].flatMap((off) => ["-c", `filter.${name}.${off}`]);
-  });
 }

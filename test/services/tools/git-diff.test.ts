@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, utimesSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { findProgram } from "../../../src/services/process/environment.ts";
 import { workbench } from "./workbench.ts";
@@ -62,6 +62,24 @@ describe.skipIf(!findProgram("git", process.env))("git_diff (needs git)", () => 
     expect(await diff()).toContain("+new");
     expect(ran()).toBe(false);
   });
+
+  test.skipIf(!findProgram("git-lfs", process.env) && !process.env.CI)(
+    "shows a Git LFS file only if its content or mode has changed (needs git-lfs)",
+    async () => {
+      const { git, put, at, diff } = repository();
+      const names = ["touched.bin", "edited.bin", "deep/a b.bin", "runnable.bin"];
+      git("lfs", "install", "--local");
+      git("lfs", "track", "*.bin");
+      for (const name of names) put(name, `the content of ${name}\n`);
+      git("add", "--all");
+      git("commit", "-m", "Add large files");
+      put("edited.bin", "other\n");
+      chmodSync(at("runnable.bin"), 0o755);
+      for (const name of names) utimesSync(at(name), 1, 1);
+      expect((await diff()).match(/(?<=^diff --git a\/).*(?= b\/)/gm)).toEqual(["edited.bin", "runnable.bin"]);
+      expect(await diff({ workdir: "deep", path: "a b.bin" })).toBe("");
+    },
+  );
 
   test("refuses a filter that it cannot switch off", async () => {
     const { git, spy, diff } = repository();
