@@ -6,7 +6,7 @@ import { basename, delimiter, dirname, join, relative } from "node:path";
 import { DiskMemo } from "../base/disk-memo.ts";
 import { LIMITS } from "../base/limits.ts";
 import { unique } from "../base/lists.ts";
-import { PACKAGE_DIR } from "../base/package.ts";
+import { BUNDLED_DIR, PACKAGE_DIR } from "../base/package.ts";
 import { entriesOf, PathRules, realPath } from "../base/path-rules.ts";
 import { absolute, isWithin, readIfThere } from "../base/paths.ts";
 import { ATTACHMENTS, familyDir, isShared } from "../machine/folders.ts";
@@ -14,12 +14,13 @@ import type { Run } from "../machine/state.ts";
 import { isId } from "../services/platforms.ts";
 import { installationsOn } from "../services/process/installations.ts";
 import type { FileGrants } from "../services/process/landlock.ts";
-import { arrange, WORKSPACE_FOLDERS } from "../services/skills/layers.ts";
+import { arrange, managedDir, tierFile, WORKSPACE_FOLDERS } from "../services/skills/layers.ts";
 import { TOOLCHAINS_FOLDER } from "../services/toolchains/toolchains.ts";
 import type { FileRules } from "../services/tools/tool.ts";
-import { isVouched, writesFiles } from "../workflow/risk.ts";
+import { writesFiles } from "../workflow/risk.ts";
 import type { SkillText } from "../workflow/skill/skill.ts";
 import { workflowWorkspaces } from "./attach.ts";
+import { refreshIndexes } from "./git-index.ts";
 import { type EnvFiles, envFilesIn, isEnvFile, privateEntryIn } from "./private-files.ts";
 import type { RunSettings } from "./settings.ts";
 import { PermanentError } from "./steps/context.ts";
@@ -58,7 +59,7 @@ export interface Reach extends FileGrants {
 /** Listing what a program may read takes longer than starting it. */
 const treesByConfig = new WeakMap<RunSettings, DiskMemo<Omit<Reach, "write">>>();
 
-type Searched = Record<"roots" | "skipped", string[]>;
+type Searched = Record<"projects" | "skills" | "skipped", string[]>;
 const searchedByConfig = new WeakMap<RunSettings, DiskMemo<Searched>>();
 
 export class FileLimits implements FileRules {
@@ -105,11 +106,9 @@ export class FileLimits implements FileRules {
   /** What a confined program may use, apart from its temporary folder. */
   async grants(skill: SkillText, env: Record<string, string>): Promise<Reach> {
     const { origin, name } = this.#run;
-    const { files: envFiles, complete } = await this.#envFiles();
-    if (!complete && !isVouched(skill, new Map(Object.entries(this.#config.skills.risk))))
-      throw new PermanentError(
-        `${skill.name} cannot be confined: ${this.#searched().roots.join(" and ")} must be searched for .env files, and that is over ${LIMITS.projectFolders.toLocaleString("en")} folders. Use a smaller folder, or vouch for the program in skills.risk.`,
-      );
+    const envFiles = await this.#envFilesClosedTo(skill);
+    const { file } = this.#config;
+    await refreshIndexes([...(file ? [realPath(file) ?? file] : []), ...envFiles], env);
     const files = Object.keys(env).flatMap((variable) => (FILE_VARIABLES.test(variable) && env[variable]) || []);
     // A run's own folder is granted apart, so that runs share one answer unless they have attachments.
     const attached = isShared(origin) && existsSync(join(origin.workspace, ATTACHMENTS, origin.family));
@@ -145,8 +144,7 @@ export class FileLimits implements FileRules {
     const project = realPath(this.#run.origin.projectDir);
     const unlisted = unlistable.filter((folder) => project !== undefined && isWithin(project, folder));
     const value = { read: [...rules.trees(), "/proc/self"], list: listable, unlisted };
-    const arranging = this.#skillRoots().flatMap((root) => WORKSPACE_FOLDERS.map((name) => join(root, name)));
-    const sources = [...rules.consulted, ...path.split(delimiter), ...this.#gitFiles(), ...arranging];
+    const sources = [...rules.consulted, ...path.split(delimiter), ...this.#gitFiles(), ...this.#arranging()];
     // What is absent can appear only by a change to the nearest folder that is there.
     const nearest = (each: string): string => (existsSync(each) ? each : nearest(dirname(each)));
     return { value, from: unique(sources.map(nearest)) };
@@ -210,6 +208,12 @@ export class FileLimits implements FileRules {
     return unique([projectDir, this.#config.workspaces[place.chat] ?? this.#config.cwd]);
   }
 
+  /** What decides which folders hold skills, apart from the configuration. */
+  #arranging(): string[] {
+    const folders = this.#skillRoots().flatMap((root) => WORKSPACE_FOLDERS.map((name) => join(root, name)));
+    return [...folders, ...folders.map(tierFile)];
+  }
+
   #skillFolders(): string[] {
     this.#layers ??= unique(
       this.#skillRoots().flatMap((root) => arrange(this.#config, root).layers.map(({ dir }) => dir)),
@@ -261,17 +265,32 @@ export class FileLimits implements FileRules {
     const memo = searchedByConfig.get(this.#config) ?? new DiskMemo();
     searchedByConfig.set(this.#config, memo);
     return memo.get([...named, ...this.#skillRoots()].join("\0"), () => {
-      // Baton's state is closed whole.
-      const roots = named.filter((root) => realPath(root) !== realPath(home));
-      const own = [home, ...this.#skillFolders()].flatMap((path) => realPath(path) ?? []);
-      const value = { roots, skipped: [...own, ...SYSTEM, "/sys", ...this.#dotEntries()] };
-      return { value, from: unique([this.#userHome, ...named]) };
+      // Baton's state is closed whole, apart from the skills in it. The bundled ones hold no secrets.
+      const projects = named.filter((root) => realPath(root) !== realPath(home));
+      const skills = unique([managedDir(home), ...this.#skillFolders()]).filter((dir) => dir !== BUNDLED_DIR);
+      const own = [home, BUNDLED_DIR].flatMap((path) => realPath(path) ?? []);
+      const value = { projects, skills, skipped: [...own, ...SYSTEM, "/sys", ...this.#dotEntries()] };
+      return { value, from: unique([this.#userHome, ...named, ...this.#arranging()]) };
     });
   }
 
   #envFiles(): Promise<EnvFiles> {
-    const { roots, skipped } = this.#searched();
-    return envFilesIn(roots, skipped);
+    const { projects, skills, skipped } = this.#searched();
+    return envFilesIn([...projects, ...skills], skipped);
+  }
+
+  /** A program may read those in its own skill's folder, unless that folder holds the project. */
+  async #envFilesClosedTo(skill: SkillText): Promise<string[]> {
+    const { files, complete } = await this.#envFiles();
+    if (complete && files.length === 0) return files;
+    const { projects } = this.#searched();
+    if (!complete)
+      throw new PermanentError(
+        `${skill.name} cannot be confined: ${projects.join(", ")} and the skills must be searched for .env files, and that is over ${LIMITS.projectFolders.toLocaleString("en")} folders. Use a smaller folder, or make the program high-risk in skills.risk.`,
+      );
+    const own = realPath(skill.dir) ?? skill.dir;
+    const holdsProject = projects.some((project) => isWithin(own, realPath(project) ?? project));
+    return holdsProject ? files : files.filter((file) => !isWithin(own, file));
   }
 }
 

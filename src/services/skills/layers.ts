@@ -15,6 +15,8 @@ export const WORKSPACE_FOLDERS = [".dsh", ".baton"];
 
 export const managedDir = (home: string) => join(home, "skills");
 
+export const tierFile = (folder: string) => join(folder, "skill-tier.json");
+
 /** A folder of skills. */
 export interface Layer {
   dir: string;
@@ -55,7 +57,7 @@ export function arrange(
 
   let revalidateMs = skills.revalidate_ms;
   for (const folder of workspace === undefined ? [] : WORKSPACE_FOLDERS.map((name) => join(workspace, name))) {
-    const tiers = readTierFile(join(folder, "skill-tier.json"), problems);
+    const tiers = readTierFile(tierFile(folder), problems);
     for (const { dir, ...group } of tiers.groups)
       groups.set(group.name, { ...group, dir: dir && absolute(dir, join(folder, ".."), env) });
     revalidateMs = tiers.revalidateMs ?? revalidateMs;

@@ -263,15 +263,71 @@ describe("in a workspace that holds something closed, a program", () => {
     expect((await play([exec("go", "probe")])).final_text).toBe("no\nno\nno\nno\nyes\nyes");
   });
 
-  test("does not start if there are too many folders to search, unless the operator vouches for it", async () => {
-    const { site, run } = await install({ skills: { risk: { trusted: "low" } } });
+  test("does not start if there are too many folders to search, even when the operator vouches for it", async () => {
+    const { site, run, approve } = await install({ skills: { risk: { trusted: "low", free: "high" } } });
     const { projectFolders } = LIMITS;
     onTestFinished(() => Object.assign(LIMITS, { projectFolders }));
     LIMITS.projectFolders = 1000;
     for (let i = 0; i < 1000; i++) mkdirSync(join(site.dir, `data/${i}`), { recursive: true });
-    for (const name of ["probe", "trusted"]) program(site, name, READS, "echo ran");
-    expect((await run("use-probe")).error).toContain("over 1,000 folders");
-    expect((await run("use-trusted")).final_text).toBe("ran");
+    for (const name of ["probe", "trusted", "free"]) program(site, name, READS, "echo ran");
+    for (const name of ["probe", "trusted"]) expect((await run(`use-${name}`)).error).toContain("over 1,000 folders");
+    expect((await approve(await run("use-free"))).final_text).toBe("ran");
+  });
+
+  test("reads its own skill's .env, but not another's, wherever that is installed", async () => {
+    const { site, run } = await install();
+    const others = ["skills/.env", "skills/other/scripts/.env", "home/skills/managed/.env", ".baton/skills/a/.env"];
+    const files = ["skills/probe/.env", "skills/other/notes.md", ...others];
+    program(site, "probe", READS, trying(files.map((path) => `cat ${site.dir}/${path}`)));
+    for (let i = 0; i < 2; i++) await run("use-probe");
+    for (const path of files) site.write(path, "KEY=1");
+    expect((await run("use-probe")).final_text).toBe("yes\nyes\nno\nno\nno\nno");
+  });
+
+  test("does not get the project's .env by being the project", async () => {
+    const { site, play } = await install({ workspaces: { flow: "./skills/probe" } });
+    program(site, "probe", READS, trying([`cat ${site.write("skills/probe/.env", "KEY=1")}`]));
+    expect((await play([exec("go", "probe")])).final_text).toBe("no");
+  });
+
+  describe("hears the truth from git about tracked files that are closed to it", () => {
+    const FILES = [".envrc", "app/.env.test", "baton.yaml"];
+
+    async function committed() {
+      const installed = await install({ workspaces: { flow: "." } });
+      const { site, play } = installed;
+      for (const path of FILES.slice(0, 2)) site.write(path, "KEY=1\n");
+      program(site, "status", READS, `git status --porcelain -uno; git diff --stat; ${trying(["cat .envrc"])}`);
+      const git = (...args) =>
+        execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], { cwd: site.dir });
+      git("init", "--quiet");
+      git("add", ...FILES);
+      git("commit", "--quiet", "-m", "Add settings");
+      const touch = () => execFileSync("touch", FILES, { cwd: site.dir });
+      return { site, git, touch, status: () => play([exec("go", "status")]) };
+    }
+
+    test("when they have just been committed, touched or edited", async () => {
+      const { site, touch, status } = await committed();
+      expect((await status()).final_text).toBe("no");
+      touch();
+      expect((await status()).final_text).toBe("no");
+      site.write("skills/status/run.sh", "git status --porcelain -uno");
+      site.write(".envrc", "KEY=2\n");
+      expect((await status()).final_text.trim()).toBe("M .envrc");
+    });
+
+    test("and for that Baton runs nothing that the repository names", async () => {
+      const { site, git, touch, status } = await committed();
+      const marker = join(site.dir, "ran");
+      const script = site.write(".git/hooks/post-index-change", `#!/bin/sh\ntouch ${marker}\ncat\n`);
+      execFileSync("chmod", ["+x", script]);
+      site.write(".gitattributes", "* filter=mine\n");
+      for (const key of ["core.fsmonitor", "filter.mine.clean"]) git("config", key, script);
+      site.write("skills/status/run.sh", "git -c core.fsmonitor= diff-files --name-only; echo end");
+      touch();
+      expect([(await status()).final_text, existsSync(marker)]).toEqual(["end", false]);
+    });
   });
 
   test.for([
