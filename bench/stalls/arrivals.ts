@@ -13,20 +13,23 @@ const inChunks = (text: string, size = 200) => ({
   chunks: times(Math.ceil(text.length / size), (i) => text.slice(i * size, (i + 1) * size)),
 });
 
-export const ARRIVALS: Record<string, Input> = {
-  webhook: {
-    title: "a webhook's delivery of 25 MB of JSON",
-    install(site, chat) {
-      const rule = { when: "event.body.rows", skill: "hooked", chat, request: "{{ event.body.rows | length }}" };
-      site.configure({ webhooks: { large: { verify: "github", secret: SECRET, start: [rule] } } });
-      site.workflow("hooked", [emit("say", "Got {{ inputs.user_message }}")]);
-    },
-    async give({ gateway, see }) {
-      const { json, count } = records(DELIVERY_BYTES);
-      await deliver(gateway, { name: "large", secret: SECRET }, `{"rows":${json}}`);
-      await see(`Got ${count}`);
-    },
+const delivery = (title: string, firstKeys: string): Input => ({
+  title,
+  install(site, chat) {
+    const rule = { when: "event.body.rows", skill: "hooked", chat, request: "{{ event.body.rows | length }}" };
+    site.configure({ webhooks: { large: { verify: "github", secret: SECRET, start: [rule] } } });
+    site.workflow("hooked", [emit("say", "Got {{ inputs.user_message }}")]);
   },
+  async give({ gateway, see }) {
+    const { json, count } = records(DELIVERY_BYTES);
+    await deliver(gateway, { name: "large", secret: SECRET }, `{${firstKeys}"rows":${json}}`);
+    await see(`Got ${count}`);
+  },
+});
+
+export const ARRIVALS: Record<string, Input> = {
+  webhook: delivery("a webhook's delivery of 25 MB of JSON", ""),
+  "exact-webhook": delivery("the same with a number that JSON.parse would round", '"id":12345678901234567890,'),
   message: {
     title: "a message of 100,000 characters in the console, with auto_trigger on",
     install(site) {

@@ -98,6 +98,14 @@ export const WORKFLOWS: Record<string, Input> = {
       await see("Counted 10000");
     },
   },
+  "written-files": {
+    title: "a command that writes 30,000 files to a configured workspace",
+    install(site) {
+      const make = tool("make", "exec_command", { command: "seq 30000 | split --lines=1 --suffix-length=4" });
+      site.workflow("writer", [make, emit("end", "Written", { depends_on: ["make"] })]);
+    },
+    give: ({ run, see }) => run("writer").then(() => see("Written")),
+  },
   "skill-search": { title: "the first search over 5,000 skills", install: writeSkills, give: searchSkills },
   "new-skills": {
     title: "5,000 skills added while the gateway runs, and searched",

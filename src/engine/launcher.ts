@@ -2,6 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 import type { Clock } from "../base/clock.ts";
+import { giveWay } from "../base/event-loop.ts";
 import { newRunId } from "../base/hash.ts";
 import { isChinese, type Language } from "../base/language.ts";
 import { LIMITS } from "../base/limits.ts";
@@ -114,12 +115,12 @@ export class Launcher {
     if (used) return { code: "repeated", run: used.runId, same: used.digest === (key.digest ?? "") };
     if (this.#parts.queued() >= LIMITS.queuedSteps) return { code: "busy" };
     if ("retry" in subject) return this.#retry(subject, launch);
-    if ("name" in subject)
-      return this.#create(
-        await planner.clear(subject.name, await planner.catalog(caller), caller, launch),
-        { kind: "workflow" },
-        launch,
-      );
+    if ("name" in subject) {
+      const plan = await planner.clear(subject.name, await planner.catalog(caller), caller, launch);
+      // Planning a large workflow takes long, and so does storing its run.
+      await giveWay();
+      return this.#create(plan, { kind: "workflow" }, launch);
+    }
     if (!("plan" in subject)) return this.#create(this.#replyPlans[subject.kind], subject, launch);
     const { plan, ...purpose } = subject;
     return this.#create(planner.clearPlan(plan, caller, launch), purpose, launch);

@@ -1,5 +1,6 @@
 /** Runs as scripts see them. These shapes are public: add to them, and never change what is there. */
 
+import { mapInSlices } from "../../base/event-loop.ts";
 import type { Json } from "../../base/json.ts";
 import { localize } from "../../base/language.ts";
 import { at } from "../../base/lists.ts";
@@ -130,7 +131,7 @@ export async function runJson(store: Store, loaded: Loaded) {
   const { plan, run } = loaded;
   const totals = await store.spend.byStep(run.id);
   const byStep = new Map(totals.map((total) => [total.step, total]));
-  const steps = listedIn(plan, run).map((position) => {
+  const steps = await mapInSlices(listedIn(plan, run), (position) => {
     const [state, { step, path: id, group, item }] = [at(run.steps, position), at(run.instances, position)];
     const pathOf = (other: number | undefined) => (other === undefined ? null : pathAt(run, other));
     const looping = group !== undefined && id.startsWith(`${pathAt(run, group)}[`);

@@ -7,6 +7,7 @@
 import { join, relative, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import picomatch from "picomatch";
+import { giveWay } from "../../base/event-loop.ts";
 import { Lanes } from "../../base/lanes.ts";
 import { realPath } from "../../base/path-rules.ts";
 import { isWithin } from "../../base/paths.ts";
@@ -21,6 +22,7 @@ import { hasStagedFiles, placeStagedFiles } from "../attach.ts";
 import { type Paths, PermanentError } from "./context.ts";
 import { contentHash, hasChanged, trackedFiles } from "./written-files.ts";
 
+const WRITES_AT_ONCE = 2000;
 const POLL_MS = 20;
 const SURVIVOR_POLL_MS = 500;
 /** A file's time may lag behind the clock by one tick of the kernel. */
@@ -54,6 +56,7 @@ export class WorkspaceLeases {
       if (hasStagedFiles(run, this.#home)) await placeStagedFiles(run.origin, this.#home);
     });
     for (const { path, hash, by } of await this.#store.workspaces.overwritten(workspace, run.origin.family)) {
+      await giveWay();
       if (
         !isAmong(join(workspace, path), reads, ownFolder(run)) ||
         hash === ((await contentHash(join(workspace, path))) ?? hash)
@@ -79,10 +82,13 @@ export class WorkspaceLeases {
     try {
       return await work();
     } finally {
-      const written = await this.#written(workspace, family, since, writes, ownFolder(run));
-      const last = count(-1) === 0 ? [workspaces.writingEnded(workspace)] : [];
       // What cannot be stored now is left for the next holder to record, as after a crash.
-      await this.#store.commit([...written, ...last], false).catch(() => {});
+      const recorded = await this.#record(workspace, family, since, writes, ownFolder(run)).then(
+        () => true,
+        () => false,
+      );
+      if (count(-1) === 0 && recorded)
+        await this.#store.commit([workspaces.writingEnded(workspace)], false).catch(() => {});
     }
   }
 
@@ -106,11 +112,10 @@ export class WorkspaceLeases {
     }
     const writes: Write[] = [];
     // A step that was cut off could not say what it had written.
-    if (last?.writer && last.writingSince !== null && (another || !this.#writing.get(workspace)))
-      writes.push(
-        ...(await this.#written(workspace, last.writer, last.writingSince, "any")),
-        workspaces.writingEnded(workspace),
-      );
+    if (last?.writer && last.writingSince !== null && (another || !this.#writing.get(workspace))) {
+      await this.#record(workspace, last.writer, last.writingSince, "any");
+      writes.push(workspaces.writingEnded(workspace));
+    }
     if (another && last.status === "ok") writes.push(...workspaces.forgotten(workspace, last.family));
     if (writes.length > 0) await this.#store.commit(writes, false);
     // So that the last holder's files are older than anything that this run is held to have written.
@@ -130,16 +135,18 @@ export class WorkspaceLeases {
     return false;
   }
 
-  async #written(workspace: string, family: string, since: number, among: Paths, folder = workspace): Promise<Write[]> {
+  /** Puts on record what has been written since a moment, a batch of files at a time. */
+  async #record(workspace: string, family: string, since: number, among: Paths, folder = workspace): Promise<void> {
     const skipped = [join(folder, ATTACHMENTS), realPath(this.#home)];
     const paths = among === "any" ? await trackedFiles(folder, skipped) : among.map((path) => realIn(folder, path));
-    const changed = await Promise.all(paths.map((path) => isWithin(workspace, path) && hasChanged(path, since)));
     const writes: Write[] = [];
-    for (const path of paths.filter((_, i) => changed[i])) {
-      const hash = await contentHash(path);
+    for (const path of paths) {
+      await giveWay();
+      const hash = isWithin(workspace, path) && (await hasChanged(path, since)) && (await contentHash(path));
       if (hash) writes.push(...this.#store.workspaces.written(workspace, family, relative(workspace, path), hash));
+      if (writes.length >= WRITES_AT_ONCE) await this.#store.commit(writes.splice(0), false);
     }
-    return writes;
+    if (writes.length > 0) await this.#store.commit(writes, false);
   }
 }
 

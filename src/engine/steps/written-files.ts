@@ -1,7 +1,10 @@
 /** Finds what a step has written in a shared workspace, and tells whether it is still the same. */
 
-import { lstat, readdir, readFile } from "node:fs/promises";
+import { lstatSync, type Stats } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { tried } from "../../base/errors.ts";
+import { giveWay } from "../../base/event-loop.ts";
 import { fileHash, sha256 } from "../../base/hash.ts";
 
 /**
@@ -15,6 +18,7 @@ export async function trackedFiles(top: string, skipped: (string | undefined)[])
   const [folders, files] = [[top], [] as string[]];
   for (const folder of folders) {
     for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+      await giveWay();
       const path = join(folder, entry.name);
       const name = path.slice(top.length);
       if (UNTRACKED_IN_GIT.test(name) || skipped.includes(path)) continue;
@@ -32,17 +36,17 @@ async function branchAt(path: string): Promise<{ name: string; loose: string; pa
   return { name, loose: join(dirname(path), name), packed: join(dirname(path), "packed-refs") };
 }
 
-const fileAt = (path: string) =>
-  lstat(path).then(
-    (entry) => (entry.isFile() ? entry : undefined),
-    () => undefined,
-  );
+/** Waiting for each answer would cost several times as much as the call itself. */
+function fileAt(path: string): Stats | undefined {
+  const entry = tried(() => lstatSync(path, { throwIfNoEntry: false }));
+  return entry?.isFile() ? entry : undefined;
+}
 
-const textOf = async (path: string) => ((await fileAt(path)) ? readFile(path, "utf8").catch(() => "") : "");
+const textOf = async (path: string) => (fileAt(path) ? readFile(path, "utf8").catch(() => "") : "");
 
 export async function hasChanged(path: string, since: number): Promise<boolean> {
   const branch = await branchAt(path);
-  const entries = await Promise.all((branch ? [path, branch.loose, branch.packed] : [path]).map(fileAt));
+  const entries = (branch ? [path, branch.loose, branch.packed] : [path]).map(fileAt);
   return entries.some((entry) => entry !== undefined && entry.ctimeMs >= since);
 }
 
