@@ -19,12 +19,16 @@ const WORK_PER_TURN = 1_000_000;
 
 type Elsewhere = (task: Task, scope: Scope) => Promise<Json>;
 
-/** One run of the code, from the top. */
+/** Data, and no function: V8 takes a function that is stored in a list for long-lived, along with all that it can see. */
+type Outcome = { result: Json } | { error: unknown };
+
+/** What is kept from one run of the code to the next. */
 interface Pass {
-  /** Of the renders so far, in their order. Each returns or throws. */
-  readonly outcomes: (() => Json)[];
-  readonly parsed: Map<string, Value | undefined>;
+  /** Of the renders so far, in their order. */
+  readonly outcomes: Outcome[];
+  parsed: Map<string, Value | undefined> | undefined;
   readonly elsewhere: Elsewhere;
+  /** These two count from the top. */
   renders: number;
   work: number;
 }
@@ -41,15 +45,15 @@ class Postponed extends Error {
 }
 
 export async function replaying<T>(pure: () => T, elsewhere: Elsewhere): Promise<T> {
-  const outcomes: Pass["outcomes"] = [];
-  const parsed: Pass["parsed"] = new Map();
+  const pass: Pass = { outcomes: [], parsed: undefined, elsewhere, renders: 0, work: 0 };
   while (true) {
     try {
-      return within({ outcomes, parsed, elsewhere, renders: 0, work: 0 }, pure);
+      return within(pass, pure);
     } catch (error) {
       if (!(error instanceof Postponed)) throw error;
       await error.slowPart();
       await giveWay();
+      [pass.renders, pass.work] = [0, 0];
     }
   }
 }
@@ -66,14 +70,11 @@ function within<T>(pass: Pass, pure: () => T): T {
 /** As `parseJson`. Within `replaying`, a large text is read in slices. */
 export function parseOnce(text: string): Value | undefined {
   if (!current || !isLargeJson(text)) return parseJson(text);
+  current.parsed ??= new Map();
   const { parsed } = current;
   if (parsed.has(text)) return parsed.get(text);
   throw new Postponed(async () => void parsed.set(text, await parseJsonInSlices(text)));
 }
-
-const thrower = (error: unknown) => () => {
-  throw error;
-};
 
 export function renderOnce(task: Task, scope: Scope, here: (task: Task, scope: Scope, budget?: Budget) => Json): Json {
   const pass = current;
@@ -81,19 +82,20 @@ export function renderOnce(task: Task, scope: Scope, here: (task: Task, scope: S
   const { outcomes } = pass;
   const index = pass.renders++;
   const known = outcomes[index];
-  if (known) return known();
+  if (known && "error" in known) throw known.error;
+  if (known) return known.result;
   if (pass.work > WORK_PER_TURN) throw new Postponed(async () => {});
   const budget = new Budget(QUICK_WORK);
   try {
     const result = here(task, scope, budget);
-    outcomes[index] = () => result;
+    outcomes[index] = { result };
     return result;
   } catch (error) {
     if (budget.left < 0)
       throw new Postponed(async () => {
-        outcomes[index] = await pass.elsewhere(task, scope).then((result) => () => result, thrower);
+        outcomes[index] = await pass.elsewhere(task, scope).then((result) => ({ result }), (error: unknown) => ({ error }));
       });
-    if (error instanceof TemplateError || error instanceof Withheld) outcomes[index] = thrower(error);
+    if (error instanceof TemplateError || error instanceof Withheld) outcomes[index] = { error };
     throw error;
   } finally {
     pass.work += QUICK_WORK - budget.left;
