@@ -4,8 +4,6 @@ import { createHmac, randomUUID } from "node:crypto";
 import { App } from "../../dist/src/app/app.js";
 import { loadConfig } from "../../dist/src/app/config/load.js";
 import { OPERATOR, TERMINAL } from "../../dist/src/channel/operators.js";
-import { dispatchDeliveries } from "../../dist/src/features/webhooks/dispatch.js";
-import { webhookRoutes } from "../../dist/src/features/webhooks/receive.js";
 import { expectSteps, newRequest, serve, timeAll } from "./job.mjs";
 
 // Only a gateway lets go of a run that sleeps or waits for an event.
@@ -52,16 +50,19 @@ function approve(id) {
   return follow((about) => about(id) && engine.send(id, vote, durably), "ok", 2);
 }
 
-const hooks = webhookRoutes(app.config.webhooks, app);
-
-/** A signed delivery about a run, from its arrival until it has been handled. */
-async function deliver(run) {
-  const body = JSON.stringify({ run, text: newRequest() });
-  const signature = createHmac("sha256", app.config.webhooks.ci.secret).update(body).digest("hex");
-  const headers = { "x-github-delivery": randomUUID(), "x-hub-signature-256": `sha256=${signature}` };
-  const { status } = await hooks.request("/ci", { method: "POST", headers, body });
-  if (status !== 202) throw new Error(`A delivery got status ${status}.`);
-  await dispatchDeliveries(app, () => true);
+/** Gives the function that takes a signed delivery about a run from its arrival until it has been handled. */
+async function webhook() {
+  const { dispatchDeliveries } = await import("../../dist/src/features/webhooks/dispatch.js");
+  const { webhookRoutes } = await import("../../dist/src/features/webhooks/receive.js");
+  const hooks = webhookRoutes(app.config.webhooks, app);
+  return async (run) => {
+    const body = JSON.stringify({ run, text: newRequest() });
+    const signature = createHmac("sha256", app.config.webhooks.ci.secret).update(body).digest("hex");
+    const headers = { "x-github-delivery": randomUUID(), "x-hub-signature-256": `sha256=${signature}` };
+    const { status } = await hooks.request("/ci", { method: "POST", headers, body });
+    if (status !== 202) throw new Error(`A delivery got status ${status}.`);
+    await dispatchDeliveries(app, () => true);
+  };
 }
 
 const withMemory = (timing) => ({ ...timing, rss: process.memoryUsage.rss() });
@@ -84,6 +85,7 @@ await serve({
   listen: async ({ runs }) => withMemory(await timeAll(runs, 500, () => start("listening", "running", 0))),
   /** A new run takes the place of each one that ends, so that as many wait all the while. */
   async deliver({ ids }) {
+    const deliver = await webhook();
     const result = { ending: [], unwanted: [], replacements: [] };
     for (const id of ids) {
       result.ending.push((await timeAll(1, 1, () => follow((about) => about(id) && deliver(id), "ok", 0))).ms);

@@ -34,8 +34,9 @@ const stagedIn = (home: string, family: string) => join(familyDir(home, family),
  * someone's own folder, so there they go into a subfolder and can replace nothing.
  */
 export async function attachFiles(files: readonly Incoming[], origin: Origin, folders: Folders): Promise<string[]> {
+  if (files.length === 0) return [];
   const [{ workspace, family }, { home }] = [origin, folders];
-  const staged = files.length > 0 && !isReply(origin) && workflowWorkspaces(folders.workspaces).includes(workspace);
+  const staged = !isReply(origin) && workflowWorkspaces(folders.workspaces).includes(workspace);
   const root = staged ? familyDir(home, family) : workspace;
   const folder = workspace === workspaceDir(home, family) ? "" : join(ATTACHMENTS, family);
   const paths: string[] = [];

@@ -57,7 +57,7 @@ export function carriedOver(before: Plan, run: Run, after: Plan, doubt: string):
 
   if ([...unmatched.values()].some((was) => !stepAt(run, was).undoes && mayBeInEffect(at(run.steps, was))))
     for (const [position, instance] of instances.entries())
-      if (steps[position] === NOT_RUN && (hasSideEffects(instance.step) || membersOf(after, instance).length > 0))
+      if (steps[position] === NOT_RUN && (hasSideEffects(instance.step) || membersOf(instance).length > 0))
         steps[position] = { ...NOT_RUN, doubt };
   const waits = run.waits.flatMap((wait) => {
     const step = moved.get(wait.step);

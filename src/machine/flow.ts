@@ -32,7 +32,7 @@ type Laid = Pick<Run, "instances" | "steps">;
 
 function isReady(plan: Plan, run: Laid, position: number): boolean {
   if (at(run.steps, position).status !== "not_run") return false;
-  const { primary, undoes, needs } = nodeAt(plan, run, position);
+  const { primary, undoes, needs } = nodeAt(run, position);
   const stateOf = (index: number) => at(run.steps, instanceOf(plan, run, position, index));
   if (undoes !== undefined) return false;
   return primary === undefined
@@ -49,9 +49,9 @@ export function derived(
   const progress: Record<number, Run["progress"][number]> = {};
   const open = [...topInstances(plan).keys()];
   for (const group of active.filter((position) => at(run.steps, position).pause === "items")) {
-    const { open: items, next, left } = unfinishedItems(plan, run, group);
+    const { open: items, next, left } = unfinishedItems(run, group);
     progress[group] = { next, left };
-    for (const item of items) open.push(...itemAt(plan, run, group, item));
+    for (const item of items) open.push(...itemAt(run, group, item));
   }
   const goesForward = !run.ending && !run.phase && !hasEnded(run);
   return { ready: goesForward ? open.filter((position) => isReady(plan, run, position)) : [], active, progress };
@@ -175,13 +175,13 @@ function resolve(transition: Transition, position: number, change: Partial<StepS
   transition.update(position, Object.assign(ended, AWAKE, change));
   run.crashes = 0;
   if (run.ending || run.phase) return;
-  for (const index of nodeAt(plan, run, position).dependents) {
+  for (const index of nodeAt(run, position).dependents) {
     const dependent = instanceOf(plan, run, position, index);
     if (isReady(plan, run, dependent)) run.ready.push(dependent);
   }
   const { group, item } = at(run.instances, position);
   if (group === undefined) retitle(transition);
-  else if (isFinished(plan, run, group, item)) onItemFinished(transition, group);
+  else if (isFinished(run, group, item)) onItemFinished(transition, group);
 }
 
 export function succeed(transition: Transition, position: number, output: string, files?: Artifact[]): void {
@@ -267,7 +267,7 @@ export function openGroup(transition: Transition, position: number, items: strin
     began: undone ? (began ?? run.version) : undefined,
   });
 
-  const { open, next, left } = unfinishedItems(plan, run, position);
+  const { open, next, left } = unfinishedItems(run, position);
   run.progress = { ...run.progress, [position]: { next, left } };
   for (const item of open) startItem(transition, position, item);
   if (left === 0) closeGroup(transition, position);
@@ -276,7 +276,7 @@ export function openGroup(transition: Transition, position: number, items: strin
 function addBlock(transition: Transition, position: number, items: string[]): boolean {
   const { plan, run } = transition;
   const instance = at(run.instances, position);
-  const total = run.steps.length + items.length * membersOf(plan, instance).length;
+  const total = run.steps.length + items.length * membersOf(instance).length;
   if (total > LIMITS.stepInstances) {
     fail(transition, position, transition.words.tooManyInstances(total));
     return false;
@@ -289,14 +289,14 @@ function addBlock(transition: Transition, position: number, items: string[]): bo
 }
 
 function startItem({ plan, run }: Transition, group: number, item: number): void {
-  run.ready.push(...itemAt(plan, run, group, item).filter((position) => isReady(plan, run, position)));
+  run.ready.push(...itemAt(run, group, item).filter((position) => isReady(plan, run, position)));
 }
 
 function onItemFinished(transition: Transition, group: number): void {
-  const { plan, run } = transition;
+  const { run } = transition;
   const { length } = transition.state(group).items ?? [];
   let { next = length, left = 1 } = run.progress[group] ?? {};
-  while (next < length && isFinished(plan, run, group, next)) next += 1;
+  while (next < length && isFinished(run, group, next)) next += 1;
   if (next < length) startItem(transition, group, next++);
   run.progress = { ...run.progress, [group]: { next, left: --left } };
   if (left === 0) closeGroup(transition, group);

@@ -15,6 +15,7 @@ export interface Instance {
   step: PlanStep;
   /** The step's position in the plan. */
   index: number;
+  node: Node;
   /** Items count from 1, as `loop.index` does. */
   path: string;
   /** The position of the first of its siblings. */
@@ -35,6 +36,7 @@ export function topInstances(plan: Plan): readonly Instance[] {
     graphOf(plan.steps).top.members.map((index) => ({
       step: at(plan.steps, index),
       index,
+      node: at(graphOf(plan.steps).nodes, index),
       path: at(plan.steps, index).id,
       first: 0,
       item: 0,
@@ -43,17 +45,17 @@ export function topInstances(plan: Plan): readonly Instance[] {
   return known;
 }
 
-export const membersOf = (plan: Plan, { index }: Instance) =>
-  at(graphOf(plan.steps).nodes, index).inside?.members ?? [];
+export const membersOf = ({ node }: Instance) => node.inside?.members ?? [];
 
 export function blockInstances(plan: Plan, group: number, of: Instance, { first, count }: InstanceBlock): Instance[] {
-  const members = membersOf(plan, of);
+  const members = membersOf(of);
+  const { nodes } = graphOf(plan.steps);
   const loops = of.step.kind === "group" && of.step.each !== undefined;
   return Array.from({ length: count * members.length }, (_, i) => {
     const [item, index] = [Math.floor(i / members.length), at(members, i % members.length)];
-    const step = at(plan.steps, index);
+    const [step, node] = [at(plan.steps, index), at(nodes, index)];
     const path = `${of.path}${loops ? `[${item + 1}]` : ""}.${localName(step)}`;
-    return { step, index, path, first: first + item * members.length, group, item };
+    return { step, index, node, path, first: first + item * members.length, group, item };
   });
 }
 
@@ -73,8 +75,7 @@ export const stepAt = (run: Pick<Run, "instances">, position: number) => at(run.
 
 export const pathAt = (run: Pick<Run, "instances">, position: number) => at(run.instances, position).path;
 
-export const nodeAt = (plan: Plan, run: Pick<Run, "instances">, position: number): Node =>
-  at(graphOf(plan.steps).nodes, at(run.instances, position).index);
+export const nodeAt = (run: Pick<Run, "instances">, position: number) => at(run.instances, position).node;
 
 /** The instances of the groups around one, innermost first. */
 export function groupsAt({ instances }: Pick<Run, "instances">, position: number): number[] {
@@ -91,10 +92,10 @@ export function instanceOf(
   position: number | undefined,
   index: number,
 ): number {
-  const { level, offset, group } = at(graphOf(plan.steps).nodes, index);
+  const { offset, group } = at(graphOf(plan.steps).nodes, index);
   if (group === undefined) return offset;
   let beside = position;
-  while (beside !== undefined && nodeAt(plan, run, beside).level !== level) beside = at(run.instances, beside).group;
+  while (beside !== undefined && nodeAt(run, beside).group !== group) beside = at(run.instances, beside).group;
   return (beside === undefined ? 0 : at(run.instances, beside).first) + offset;
 }
 
@@ -105,15 +106,15 @@ export function linked(
   position: number,
   link: "substitute" | "primary" | "undo" | "undoes",
 ): number | undefined {
-  const index = nodeAt(plan, run, position)[link];
+  const index = nodeAt(run, position)[link];
   return index === undefined ? undefined : instanceOf(plan, run, position, index);
 }
 
 const range = (first: number, length: number) => Array.from({ length }, (_, i) => first + i);
 
 /** The positions of the members of one of a group's items. */
-export function itemAt(plan: Plan, run: Laid, group: number, item: number): number[] {
-  const { length } = membersOf(plan, at(run.instances, group));
+export function itemAt(run: Laid, group: number, item: number): number[] {
+  const { length } = membersOf(at(run.instances, group));
   return range((at(run.steps, group).blocks?.at(-1)?.first ?? 0) + item * length, length);
 }
 
@@ -122,24 +123,22 @@ export function positionsIn(plan: Plan, run: Laid, group?: number): number[] {
   const own =
     group === undefined
       ? range(0, topInstances(plan).length)
-      : (at(run.steps, group).items ?? []).flatMap((_, item) => itemAt(plan, run, group, item));
+      : (at(run.steps, group).items ?? []).flatMap((_, item) => itemAt(run, group, item));
   return own.flatMap((position) =>
     at(run.steps, position).items ? [position, ...positionsIn(plan, run, position)] : position,
   );
 }
 
-export function isFinished(plan: Plan, run: Laid, group: number, item: number): boolean {
-  return itemAt(plan, run, group, item).every(
+export function isFinished(run: Laid, group: number, item: number): boolean {
+  return itemAt(run, group, item).every(
     (position) => stepAt(run, position).undoes || isResolved(at(run.steps, position)),
   );
 }
 
 /** Items start in order, so the open ones are always the first few that have not finished. */
-export function unfinishedItems(plan: Plan, run: Laid, group: number): { open: number[]; next: number; left: number } {
+export function unfinishedItems(run: Laid, group: number): { open: number[]; next: number; left: number } {
   const step = stepAt(run, group);
-  const unfinished = [...(at(run.steps, group).items ?? []).keys()].filter(
-    (item) => !isFinished(plan, run, group, item),
-  );
+  const unfinished = [...(at(run.steps, group).items ?? []).keys()].filter((item) => !isFinished(run, group, item));
   const open = unfinished.slice(0, step.kind === "group" ? step.parallel : 1);
   return { open, next: (open.at(-1) ?? -1) + 1, left: unfinished.length };
 }

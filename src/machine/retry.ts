@@ -84,7 +84,7 @@ export function createRetry(
       const { inside } = node;
       if (inside)
         for (const item of (was(position).items ?? []).keys())
-          carry(inside, at(itemAt(plan, earlier, position, item), 0), anew || afresh.has(index));
+          carry(inside, at(itemAt(earlier, position, item), 0), anew || afresh.has(index));
     }
   }
 

@@ -43,14 +43,14 @@ export function resultJson(plan: Plan, run: Seen, position: number, most = Infin
   if (substitute !== undefined && status !== "ok" && at(run.steps, substitute).output !== undefined)
     return resultJson(plan, run, substitute);
   if (step.kind === "user_input") return JSON.stringify(answers ?? valueIn(run.inputs.collected, step.id) ?? {});
-  const { inside } = nodeAt(plan, run, position);
+  const { inside } = nodeAt(run, position);
   if (!inside) {
     const { output = "" } = wholeStep(run, position);
     return parseJson(output) === undefined ? JSON.stringify(output) : output;
   }
   const graph = graphOf(plan.steps);
   const { offset } = at(graph.nodes, lastStep(graph, inside));
-  const members = (items ?? []).map((_, item) => at(itemAt(plan, run, position, item), offset));
+  const members = (items ?? []).map((_, item) => at(itemAt(run, position, item), offset));
   const sources = members.flatMap((member) => [member, linked(plan, run, member, "substitute") ?? member]);
   const missing = unique(sources).filter((source) => at(run.steps, source).unloaded);
   // All at once, or a long list would be begun again for each.
@@ -66,7 +66,7 @@ function dataAt(plan: Plan, run: Seen, position: number): Value {
   if (!parsed.has(state)) {
     const { output = "", status } = state;
     // `resultJson` would read a plain step's output only to see whether it is JSON.
-    const plain = status === "ok" && stepAt(run, position).kind !== "user_input" && !nodeAt(plan, run, position).inside;
+    const plain = status === "ok" && stepAt(run, position).kind !== "user_input" && !nodeAt(run, position).inside;
     const value = parseOnce(plain ? output : resultJson(plan, run, position));
     parsed.set(state, value === undefined && plain ? output : (value ?? null));
   }
@@ -103,7 +103,7 @@ export function scopeOf(plan: Plan, run: Seen, position?: number, masked = false
     return own?.step.secret ? found : undefined;
   }
   const names = () => {
-    const levels = [graph.top, ...groups.flatMap((group) => nodeAt(plan, run, group).inside ?? []).reverse()];
+    const levels = [graph.top, ...groups.flatMap((group) => nodeAt(run, group).inside ?? []).reverse()];
     return unique(levels.flatMap(({ byName }) => [...byName.keys()])).filter((name) => withResult(name) !== undefined);
   };
   const results = (value: (found: number) => Value | undefined) =>
@@ -131,7 +131,7 @@ export function scopeOf(plan: Plan, run: Seen, position?: number, masked = false
   for (const inner of [position, ...groups].slice(0, -1).reverse()) {
     const { group = 0, item } = at(run.instances, inner);
     Object.assign(scope, itemScope(stepAt(run, group), at(run.steps, group).items ?? [], item));
-    for (const member of itemAt(plan, run, group, item)) {
+    for (const member of itemAt(run, group, item)) {
       const [{ answers }, step] = [at(run.steps, member), stepAt(run, member)];
       if (answers) collected.set(localName(step), answers);
       if (answers && masked && step.secret) withheld.add(localName(step));

@@ -140,7 +140,7 @@ export async function runJson(store: Store, loaded: Loaded) {
       id,
       kind: step.kind,
       label: localize(step.label, run.origin.language),
-      depends_on: nodeAt(plan, run, position).needs.map((need) => pathAt(run, instanceOf(plan, run, position, need))),
+      depends_on: nodeAt(run, position).needs.map((need) => pathAt(run, instanceOf(plan, run, position, need))),
       on_failure: pathOf(linked(plan, run, position, "substitute")),
       group: pathOf(group),
       item: JSON.parse(itemJson ?? "null") as Json,

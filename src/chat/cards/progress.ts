@@ -24,7 +24,6 @@ import {
 } from "../../machine/state.ts";
 import { isOpen } from "../../machine/wait.ts";
 import type { Lack } from "../../services/lack.ts";
-import { graphOf } from "../../workflow/graph.ts";
 import type { Preview } from "../../workflow/workflow.ts";
 import { token } from "./actions.ts";
 import { lines, moment, nameOf, type Text, t } from "./text.ts";
@@ -92,12 +91,9 @@ function groupNote({ plan, run, say }: RunView, group: number): string | undefin
   const holdsUndone = (position: number): boolean =>
     at(run.steps, position).status === "undone" ||
     (at(run.steps, position).items !== undefined && positionsIn(plan, run, position).some(holdsUndone));
-  const undone = run.ending ? items.filter((item) => itemAt(plan, run, group, item).some(holdsUndone)).length : 0;
+  const undone = run.ending ? items.filter((item) => itemAt(run, group, item).some(holdsUndone)).length : 0;
   if (undone > 0) return say.run.countUndone(undone, all);
-  return say.run.count(
-    state.status === "ok" ? all : items.filter((item) => isFinished(plan, run, group, item)).length,
-    all,
-  );
+  return say.run.count(state.status === "ok" ? all : items.filter((item) => isFinished(run, group, item)).length, all);
 }
 
 /** How many of a group's items went on only because a substitute stood in for a step that had failed. */
@@ -110,7 +106,7 @@ function substitutedNote({ plan, run, say }: RunView, group: number): string | u
       ? !lacking
       : items !== undefined && positionsIn(plan, run, position).some(holdsFailure);
   };
-  const count = items.filter((_, item) => itemAt(plan, run, group, item).some(holdsFailure)).length;
+  const count = items.filter((_, item) => itemAt(run, group, item).some(holdsFailure)).length;
   return count > 0 ? say.run.substituted(step.each && count) : undefined;
 }
 
@@ -166,14 +162,12 @@ export function stepLines(view: RunView, most: number): string[] {
   const asking = new Set(
     run.waits.filter(isOpen).flatMap(({ step }) => [step, linked(plan, run, step, "undoes"), ...groupsAt(run, step)]),
   );
-  const { nodes } = graphOf(plan.steps);
   const isShown = (position: number) => {
     const {
       step: { hidden, undoes },
-      index,
+      node: { primary, substitute },
     } = at(run.instances, position);
     const { status, lacking } = at(run.steps, position);
-    const { primary, substitute } = at(nodes, index);
     if (undoes || (primary !== undefined && (status === "not_run" || status === "skipped"))) return false;
     const failed =
       ((status === "failed" || status === "substituted") && !(lacking && substitute !== undefined)) ||
@@ -186,7 +180,7 @@ export function stepLines(view: RunView, most: number): string[] {
       if (!isShown(position)) continue;
       all.push(position);
       const inner = opened.get(position);
-      if (inner !== undefined) list(itemAt(plan, run, position, at(run.instances, inner).item));
+      if (inner !== undefined) list(itemAt(run, position, at(run.instances, inner).item));
     }
   };
   list(topInstances(plan).keys());

@@ -82,8 +82,8 @@ function gateToday(
 
 /** Whether a step has no gate or lock to pass, and no undo or group that could bring it one. */
 function goesStraightOn(context: StepContext, demands: Demands): boolean {
-  const { plan, run, position, step, state } = context;
-  const plain = step.group === undefined && step.lock === undefined && nodeAt(plan, run, position).undo === undefined;
+  const { run, position, step, state } = context;
+  const plain = step.group === undefined && step.lock === undefined && nodeAt(run, position).undo === undefined;
   return plain && !state.replay && !gateToday(context, demands);
 }
 

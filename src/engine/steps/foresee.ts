@@ -77,7 +77,7 @@ function foresee(plan: Plan, step: PlanStep, scope: Scope, items: string[]): For
 
 /** The undo of the step at hand, if it has one. */
 export function foreseenUndo({ plan, run, position, step }: StepContext): Foreseen[] {
-  const undo = plan.steps[nodeAt(plan, run, position).undo ?? -1];
+  const undo = plan.steps[nodeAt(run, position).undo ?? -1];
   return undo ? [foresee(plan, undo, before([localName(step)], scopeOf(plan, run, position, true)), [])] : [];
 }
 
@@ -129,7 +129,7 @@ async function* visits(
     const scope = before(byName.keys(), extended(outer.scope, own));
     const items =
       name === undefined ? outer.items : [...outer.items, list ? itemName(at(list, item)) : `⟨each ${name}⟩`];
-    const positions = reused && list ? itemAt(plan, run, position, item) : [];
+    const positions = reused && list ? itemAt(run, position, item) : [];
     const fates = new Map<number, boolean | undefined>();
     for (const [offset, member] of members.entries()) {
       const [step, { primary, undoes }] = [at(plan.steps, member), at(graph.nodes, member)];
@@ -182,7 +182,7 @@ export async function foreseenMembers(context: StepContext, items: string[]): Pr
 /** Whether a group's instances, and those of the groups inside it whose lists are known, are more than `most`. */
 export async function hasMoreThan(most: number, context: StepContext, items: string[]): Promise<boolean> {
   const { plan, run, position } = context;
-  const { members = [] } = nodeAt(plan, run, position).inside ?? {};
+  const { members = [] } = nodeAt(run, position).inside ?? {};
   const isFlat = members.every((member) => at(plan.steps, member).kind !== "group");
   if (isFlat && items.length * members.length <= most) return false;
   let count = 0;

@@ -26,7 +26,7 @@ export async function undoAhead(
   home: string,
 ): Promise<{ demands: Demands; terms: UndoTerms } | undefined> {
   const { plan, run, position } = context;
-  const undo = plan.steps[nodeAt(plan, run, position).undo ?? -1];
+  const undo = plan.steps[nodeAt(run, position).undo ?? -1];
   if (!undo) return undefined;
   const act = actOf(plan, undo);
   const demands = await context.check(act);

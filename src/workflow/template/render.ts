@@ -1,6 +1,6 @@
 /** Templates to text, within the limits. */
 
-import type { Json } from "../../base/json.ts";
+import type { Json, JsonObject } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { TemplateError } from "./errors.ts";
 import { attempt, evaluate, Missing } from "./evaluate.ts";
@@ -84,8 +84,10 @@ function withTexts(value: Json, scope: Mapping, budget: Budget): Json {
     }
     if (typeof item !== "object" || item === null) return item;
     if (Array.isArray(item)) return item.map((child) => visit(child, deeper(depth)));
-    // fromEntries defines its keys, where assignment would treat __proto__ as the prototype.
-    return Object.fromEntries(Object.entries(item).map(([key, child]) => [key, visit(child, deeper(depth))]));
+    // The copy has every key as its own, so assigning to __proto__ does not set its prototype.
+    const copy: Record<string, Json> = { ...(item as JsonObject) };
+    for (const key in copy) copy[key] = visit(copy[key] ?? null, deeper(depth));
+    return copy;
   }
   return visit(value, 0);
 }

@@ -93,7 +93,10 @@ export function renderOnce(task: Task, scope: Scope, here: (task: Task, scope: S
   } catch (error) {
     if (budget.left < 0)
       throw new Postponed(async () => {
-        outcomes[index] = await pass.elsewhere(task, scope).then((result) => ({ result }), (error: unknown) => ({ error }));
+        outcomes[index] = await pass.elsewhere(task, scope).then(
+          (result) => ({ result }),
+          (error: unknown) => ({ error }),
+        );
       });
     if (error instanceof TemplateError || error instanceof Withheld) outcomes[index] = { error };
     throw error;
