@@ -24,8 +24,6 @@ export interface Node {
 export interface Level {
   members: number[];
   byName: Map<string, number>;
-  /** Kept by `lastStep`. */
-  last?: number;
 }
 
 /** A workflow's steps by position. */
@@ -37,6 +35,7 @@ export interface Graph {
 }
 
 const graphs = new WeakMap<readonly Step[], Graph>();
+const lastSteps = new WeakMap<Level, number>();
 
 /** Built once per list of steps. References to unknown steps are left out. */
 export function graphOf(steps: readonly Step[]): Graph {
@@ -148,7 +147,8 @@ export function findCycle(graph: Graph): number[] | undefined {
 
 /** The step whose output is the raw result. The format defines it by this exact sort, not by the order in the file. */
 export function lastStep(graph: Graph, level = graph.top): number {
-  if (level.last !== undefined) return level.last;
+  const known = lastSteps.get(level);
+  if (known !== undefined) return known;
   const byFirstMention = unique(level.members.flatMap((position) => [position, ...at(graph.nodes, position).needs]));
   const order = sort(
     graph,
@@ -157,8 +157,9 @@ export function lastStep(graph: Graph, level = graph.top): number {
     (node) => node.dependents,
   );
   const standsAlone = ({ primary, undoes }: Node) => primary === undefined && undoes === undefined;
-  level.last = order.findLast((position) => standsAlone(at(graph.nodes, position))) ?? 0;
-  return level.last;
+  const last = order.findLast((position) => standsAlone(at(graph.nodes, position))) ?? 0;
+  lastSteps.set(level, last);
+  return last;
 }
 
 /** Puts a step before all others. */
