@@ -5,13 +5,13 @@ import { messageOf } from "../../base/errors.ts";
 import type { Claim, FairQueue, Slot } from "../../base/fair-queue.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
 import { LIMITS, megabytes } from "../../base/limits.ts";
-import { at, distinct } from "../../base/lists.ts";
+import { at } from "../../base/lists.ts";
 import { merged, patched } from "../../base/merged.ts";
 import type { Redact } from "../../base/redact.ts";
 import { clip } from "../../base/text.ts";
 import type { Result } from "../../machine/events.ts";
 import { isShared } from "../../machine/folders.ts";
-import { nodeAt, pathAt, stepAt } from "../../machine/instances.ts";
+import { pathAt, stepAt } from "../../machine/instances.ts";
 import { scopeOf, templateFault } from "../../machine/scope.ts";
 import type { ProcessGroup, Run, UndoTerms } from "../../machine/state.ts";
 import { NotLoaded } from "../../machine/unloaded.ts";
@@ -22,26 +22,26 @@ import { builtinTools } from "../../services/tools/builtin.ts";
 import { NoAnswer } from "../../services/tools/http-request.ts";
 import type { McpServers } from "../../services/tools/mcp/servers.ts";
 import { StoreError } from "../../store/errors.ts";
-import { ADMIN_GATE, both, gateFor, hasSideEffects, type PlanStep, skillsIn } from "../../workflow/plan.ts";
+import { hasSideEffects, type PlanStep, skillsIn } from "../../workflow/plan.ts";
 import { renderArguments } from "../../workflow/step.ts";
 import { UndefinedError } from "../../workflow/template/errors.ts";
-import { render, type Scope, TemplateError } from "../../workflow/template/index.ts";
+import { type Scope, TemplateError } from "../../workflow/template/index.ts";
 import { isMcpName } from "../../workflow/tools.ts";
-import type { Gate } from "../../workflow/vocabulary.ts";
 import { hasStagedFiles } from "../attach.ts";
 import type { FileLimits } from "../file-limits.ts";
 import { claimOf, type StepJob } from "../job.ts";
+import { admit, goesStraightOn } from "./admission.ts";
 import { type Act, type Demands, Frozen, PermanentError, type Prepared, type StepContext } from "./context.ts";
 import { Deadline } from "./deadline.ts";
-import { foreseenInput, foreseenUndo } from "./foresee.ts";
-import { chosenQuorum, type GateParts, hasVotes, passGate, Unapproved } from "./gate.ts";
-import { groupApproval, watchingBound } from "./group-approval.ts";
+import { foreseenInput } from "./foresee.ts";
+import { type GateParts, passGate, Unapproved } from "./gate.ts";
+import { watchingBound } from "./group-approval.ts";
 import { Lacking } from "./lacks.ts";
 import { ModelSession, type SessionParts } from "./model-session.ts";
 import type { NotifyParts } from "./notify.ts";
 import { maskFor, redactorFor, withoutQuote } from "./secrets.ts";
 import { StepTools, type ToolParts } from "./tool-context.ts";
-import { lacksResult, undoAhead, undoChanged } from "./undo.ts";
+import { lacksResult, undoChanged } from "./undo.ts";
 import { unseenNotice } from "./unseen.ts";
 import type { WorkspaceLeases } from "./workspace-leases.ts";
 
@@ -56,7 +56,6 @@ export interface AttemptParts extends SessionParts, ToolParts, GateParts, Pick<N
 }
 
 const LONGEST_ERROR = 4000;
-const LONGEST_KEY = 200;
 /** A shorter wait in a queue is not worth an edit of the card. */
 const SHOWN_AS_QUEUED_AFTER = SECOND;
 
@@ -67,36 +66,6 @@ export function performStep(job: StepJob, parts: AttemptParts): Promise<Result> 
 /** The question behind an error that is no failure, but a pause. */
 export function asksSomeone(error: unknown): (Unapproved | BudgetSpent)["question"] | undefined {
   return error instanceof Unapproved || error instanceof BudgetSpent ? error.question : undefined;
-}
-
-/** The plan's gate for a step, with what today's rules add to it. */
-function gateToday(
-  { plan, run, position, step }: StepContext,
-  { risky = false, admin, quorums }: Demands,
-): Gate | undefined {
-  const added = admin ? [...ADMIN_GATE.quorums, ...quorums] : quorums;
-  const forRisk = gateFor(plan.steps, at(run.instances, position).index, risky);
-  const raised = both(added.length > 0 ? { ...ADMIN_GATE, quorums: added } : undefined, forRisk, true);
-  return both(raised && { ...raised, redo: undefined }, step.gate, true);
-}
-
-/** Whether a step has no gate or lock to pass, and no undo or group that could bring it one. */
-function goesStraightOn(context: StepContext, demands: Demands): boolean {
-  const { run, position, step, state } = context;
-  const plain = step.group === undefined && step.lock === undefined && nodeAt(run, position).undo === undefined;
-  return plain && !state.replay && !gateToday(context, demands);
-}
-
-/** A step's gate is for its undo too. */
-function withUndo(own: Demands, undo: Demands | undefined): Demands {
-  if (!undo) return own;
-  return {
-    ...own,
-    risky: own.risky || undo.risky,
-    admin: own.admin || undo.admin,
-    quorums: distinct([...own.quorums, ...undo.quorums]),
-    reason: own.reason ?? undo.reason,
-  };
 }
 
 function causeOf(error: unknown): Extract<Result, { type: "failed" }>["cause"] {
@@ -173,7 +142,9 @@ class Attempt {
       ? await undoChanged(context, demands, home)
       : goesStraightOn(context, demands)
         ? undefined
-        : await this.#admit(context, merged(prepared, { input: this.#input }), demands);
+        : await admit(context, merged(prepared, { input: this.#input }), demands, this.#parts, (terms) => {
+            this.#undoTerms = terms;
+          });
     if (early) return early;
     if (prepared.spawns && !this.#slot) {
       this.#slot = await context.programSlot();
@@ -208,52 +179,6 @@ class Attempt {
       );
     }
     return merged(result, { output: this.#redact(result.output) });
-  }
-
-  /** Passes the gate, and then asks for the lock. Gives the attempt's result if it is not to go on to its work. */
-  async #admit(
-    context: StepContext,
-    prepared: Prepared & { input: JsonObject },
-    own: Demands,
-  ): Promise<Result | undefined> {
-    const { step, state, run, scope } = context;
-    const { access, home } = this.#parts;
-    const undo = state.replay ? undefined : await undoAhead(context, home);
-    this.#undoTerms = undo?.terms;
-    const demands = withUndo(own, undo?.demands);
-    const subject = merged(prepared, { covered: undo && (await rendering(() => foreseenUndo(context))) });
-    const inGroup =
-      step.group === undefined || state.replay ? undefined : await groupApproval(subject, context, this.#parts);
-    const wanted = both(
-      inGroup?.outdated,
-      gateToday(context, { ...demands, risky: demands.risky && !inGroup?.vouches }),
-      true,
-    );
-    if (wanted) {
-      const today = await access.current();
-      const quorums = await rendering(() => wanted.quorums.map((quorum) => chosenQuorum(quorum, context, today)));
-      const gate = { ...wanted, quorums };
-      const code = state.replay
-        ? "again"
-        : inGroup?.outdated
-          ? "outdated"
-          : step.unforeseen && !step.approval
-            ? "unforeseen"
-            : undefined;
-      const members = !state.replay && prepared.members ? await prepared.members() : [];
-      const covered = [...members, ...(subject.covered ?? [])];
-      // A step with a checkpoint has passed its gate, and may since have changed the files that were approved.
-      if (state.checkpoint === undefined || !(await hasVotes(gate, undefined, context, access)))
-        await context.passGate(gate, { ...subject, covered, reason: demands.reason ?? (code && { code }) });
-    }
-    if (state.replay) return { type: "replayed" };
-    const { lock } = step;
-    if (lock === undefined || run.lock?.held) return undefined;
-    if (run.origin.kind !== "workflow") throw new PermanentError("A plan that a model wrote can take no lock.");
-    const key = await rendering(() => render(lock, scope).trim());
-    if (key === "" || key.length > LONGEST_KEY)
-      throw new PermanentError(`The key of its lock must have 1 to ${LONGEST_KEY} characters.`);
-    return { type: "lock", key };
   }
 
   async #inTime<T>(work: () => Promise<T>, seconds: number): Promise<T> {
