@@ -12,11 +12,15 @@ import { LAUNCHER } from "./launcher.mjs";
 
 /** The libraries that every command needs. The others stay apart, and are loaded when they are used. */
 const INLINED = [
+  "@exodus/bytes",
   "commander",
   "croner",
+  "eventemitter3",
   "fastest-levenshtein",
   "isexe",
   "nunjucks",
+  "p-queue",
+  "p-timeout",
   "picomatch",
   "smol-toml",
   "which",
@@ -46,6 +50,8 @@ await build({
     license: { fileName: "licenses.md" },
     rolldownOptions: {
       input: { baton: "dist/src/app/cli/main.js" },
+      // This entry reads its tables of encodings from files beside it.
+      external: ["@exodus/bytes/encoding.js"],
       output: {
         // What listing the skills needs, nearly every command needs too.
         codeSplitting: { groups: [{ name: "core", test: /app\/cli\/commands\/skills\.js$/ }] },
