@@ -17,6 +17,8 @@ describe("on a run's page", () => {
     const id = await launch("ship", "awaiting_user");
     await signIn();
     await visit(`runs/${id}`);
+    await button("Fill in").waitFor();
+    expect(await button(/^Cancel/).allInnerTexts()).toEqual(["Cancel run"]);
     await button("Fill in").click();
     await page.getByLabel("Which version?").fill("1.2.0");
     await page.getByLabel("Which track?").selectOption("beta");

@@ -1,8 +1,10 @@
 /** A run's open waits, as cards. They are answered as in any chat: by a click or a submission in the console's own. */
+
 import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { download } from "../../../channel/http.ts";
 import { plainText } from "../../../channel/plain.ts";
+import { parseToken } from "../../../chat/cards/actions.ts";
 import { questionCard } from "../../../chat/cards/form.ts";
 import { refusalText } from "../../../chat/cards/status.ts";
 import { RunView } from "../../../chat/cards/view.ts";
@@ -32,7 +34,8 @@ export function waitJson(view: RunView, wait: Wait, operator: Actor) {
     may_answer: refusal === undefined,
     refusal: refusal ? plainText(refusalText(new RunView(view, access, words.en), refusal)) : null,
     body,
-    buttons: refusal ? [] : buttons,
+    // A form's Cancel would end the run at one click. The page has its own, which asks first.
+    buttons: refusal ? [] : buttons.filter(({ token }) => parseToken(token)?.verb !== "quit"),
     files,
   };
 }
