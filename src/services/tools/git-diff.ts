@@ -6,7 +6,7 @@ import { MINUTE } from "../../base/clock.ts";
 import { mapInSlices } from "../../base/event-loop.ts";
 import { GIT_OPTIONS, type Git, NO_FETCH, withoutFilters } from "../process/git.ts";
 import { flag, optional, text } from "./args.ts";
-import { LIST_LFS, unchangedLfsFiles } from "./git-lfs.ts";
+import { isAsStaged, LIST_LFS, lfsFilesIn } from "./git-lfs.ts";
 import { defineTool } from "./tool.ts";
 import { insideWorkspace } from "./workspace.ts";
 
@@ -49,9 +49,15 @@ export const gitDiff = defineTool({
     );
     const open = await mapInSlices(changed, (name) => name === "" || context.files.mayRead(resolve(top, name)));
     const closed = changed.filter((_, i) => !open[i]);
-    const unchanged = staged ? [] : await unchangedLfsFiles(top, await git(...diff, ...LIST_LFS));
-    const skipped = [...closed, ...unchanged].map((name) => `:(top,literal,exclude)${name}`);
-    return run([...diff, "--", ...(wanted.length > 0 ? wanted : [":/"]), ...skipped], false);
+    const shown = new Set(changed.filter((_, i) => open[i]));
+    const large = staged ? [] : lfsFilesIn(await git(...diff, ...LIST_LFS)).filter(({ name }) => shown.has(name));
+    const skipped = [...closed, ...large.map(({ name }) => name)].map((name) => `:(top,literal,exclude)${name}`);
+    const result = await run([...diff, "--", ...(wanted.length > 0 ? wanted : [":/"]), ...skipped], false);
+    for (const file of large) {
+      context.signal.throwIfAborted();
+      if (!(await isAsStaged(file, resolve(top, file.name)))) result.text += `Git LFS file ${file.name} differs\n`;
+    }
+    return result;
   },
 });
 

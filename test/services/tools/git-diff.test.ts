@@ -67,16 +67,19 @@ describe.skipIf(!findProgram("git", process.env))("git_diff (needs git)", () => 
     "shows a Git LFS file only if its content or mode has changed (needs git-lfs)",
     async () => {
       const { git, put, at, diff } = repository();
-      const names = ["touched.bin", "edited.bin", "deep/a b.bin", "runnable.bin"];
+      const names = ["touched.bin", "edited.bin", "deep/a b.bin", "runnable.bin", "pointer.bin"];
       git("lfs", "install", "--local");
       git("lfs", "track", "*.bin");
       for (const name of names) put(name, `the content of ${name}\n`);
+      put("empty.bin", "");
       git("add", "--all");
       git("commit", "-m", "Add large files");
-      put("edited.bin", "other\n");
+      put("edited.bin", "a line\n".repeat(1_000_000));
+      put("pointer.bin", git("show", ":pointer.bin"));
+      utimesSync(at("empty.bin"), 1, 1);
       chmodSync(at("runnable.bin"), 0o755);
       for (const name of names) utimesSync(at(name), 1, 1);
-      expect((await diff()).match(/(?<=^diff --git a\/).*(?= b\/)/gm)).toEqual(["edited.bin", "runnable.bin"]);
+      expect(await diff()).toBe("Git LFS file edited.bin differs\nGit LFS file runnable.bin differs\n");
       expect(await diff({ workdir: "deep", path: "a b.bin" })).toBe("");
     },
   );
