@@ -37,6 +37,8 @@ export class WorkspaceLeases {
   readonly #byWorkspace = new Lanes();
   /** How many steps of this process are writing to each workspace. */
   readonly #writing = new Map<string, number>();
+  /** Where the writes of one of them could not be put on record. */
+  readonly #unrecorded = new Set<string>();
 
   constructor(store: Store, { home, workspaces }: { home: string; workspaces: Record<string, string> }) {
     this.#configured = Object.values(workspaces);
@@ -83,11 +85,8 @@ export class WorkspaceLeases {
       return await work();
     } finally {
       // What cannot be stored now is left for the next holder to record, as after a crash.
-      const recorded = await this.#record(workspace, family, since, writes, ownFolder(run)).then(
-        () => true,
-        () => false,
-      );
-      if (count(-1) === 0 && recorded)
+      await this.#record(workspace, family, since, writes, ownFolder(run)).catch(() => this.#unrecorded.add(workspace));
+      if (count(-1) === 0 && !this.#unrecorded.has(workspace))
         await this.#store.commit([workspaces.writingEnded(workspace)], false).catch(() => {});
     }
   }
@@ -114,6 +113,7 @@ export class WorkspaceLeases {
     // A step that was cut off could not say what it had written.
     if (last?.writer && last.writingSince !== null && (another || !this.#writing.get(workspace))) {
       await this.#record(workspace, last.writer, last.writingSince, "any");
+      this.#unrecorded.delete(workspace);
       writes.push(workspaces.writingEnded(workspace));
     }
     if (another && last.status === "ok") writes.push(...workspaces.forgotten(workspace, last.family));
