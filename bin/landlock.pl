@@ -27,6 +27,8 @@ sub grant {
   my ($rights, $path) = @_;
   # What has just been removed needs no grant.
   sysopen(my $file, $path, $O_PATH) or return;
+  # Nor does what has just been swapped for a link, which could lead anywhere.
+  return unless $path eq "/proc/self" or readlink("/proc/self/fd/" . fileno $file) eq $path;
   $rights &= $EXECUTE | $WRITE_FILE | $READ_FILE | $TRUNCATE | $IOCTL_DEV unless -d $file;
   return unless $rights;
   syscall($ADD_RULE, $ruleset, $PATH_BENEATH, my $rule = pack("Ql", $rights, fileno $file), 0) == 0 or fail("grant $path");

@@ -20,7 +20,6 @@ import type { FileRules } from "../services/tools/tool.ts";
 import { writesFiles } from "../workflow/risk.ts";
 import type { SkillText } from "../workflow/skill/skill.ts";
 import { workflowWorkspaces } from "./attach.ts";
-import { refreshIndexes } from "./git-index.ts";
 import { type EnvFiles, envFilesIn, isEnvFile, privateEntryIn } from "./private-files.ts";
 import type { RunSettings } from "./settings.ts";
 import { PermanentError } from "./steps/context.ts";
@@ -54,6 +53,8 @@ const namedIn = (folder: string, matches: (name: string) => boolean) =>
 export interface Reach extends FileGrants {
   /** The project's folders that cannot be listed, since that would show what a closed folder holds. */
   unlisted: string[];
+  /** The configuration and the `.env` files, which are closed though their names can be seen. */
+  sealed: string[];
 }
 
 /** Listing what a program may read takes longer than starting it. */
@@ -107,8 +108,6 @@ export class FileLimits implements FileRules {
   async grants(skill: SkillText, env: Record<string, string>): Promise<Reach> {
     const { origin, name } = this.#run;
     const envFiles = await this.#envFilesClosedTo(skill);
-    const { file } = this.#config;
-    await refreshIndexes([...(file ? [realPath(file) ?? file] : []), ...envFiles], env);
     const files = Object.keys(env).flatMap((variable) => (FILE_VARIABLES.test(variable) && env[variable]) || []);
     // A run's own folder is granted apart, so that runs share one answer unless they have attachments.
     const attached = isShared(origin) && existsSync(join(origin.workspace, ATTACHMENTS, origin.family));
@@ -143,7 +142,8 @@ export class FileLimits implements FileRules {
     const { listable, unlistable } = rules.mixedFolders();
     const project = realPath(this.#run.origin.projectDir);
     const unlisted = unlistable.filter((folder) => project !== undefined && isWithin(project, folder));
-    const value = { read: [...rules.trees(), "/proc/self"], list: listable, unlisted };
+    const sealed = [this.#config.file ?? [], envFiles].flat().flatMap((file) => realPath(file) ?? []);
+    const value = { read: [...rules.trees(), "/proc/self"], list: listable, unlisted, sealed };
     const sources = [...rules.consulted, ...path.split(delimiter), ...this.#gitFiles(), ...this.#arranging()];
     // What is absent can appear only by a change to the nearest folder that is there.
     const nearest = (each: string): string => (existsSync(each) ? each : nearest(dirname(each)));

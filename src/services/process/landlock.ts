@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { PACKAGE_DIR } from "../../base/package.ts";
 import { DEFAULT_PATH, findProgram } from "./environment.ts";
 
-/** Each holds for all that lies below it. */
+/** Each holds for all that lies below it. They are real paths: one with a link in it grants nothing. */
 export interface FileGrants {
   list: string[];
   read: string[];

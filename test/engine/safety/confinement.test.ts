@@ -1,8 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { systemClock } from "../../../src/base/clock.ts";
 import { LIMITS } from "../../../src/base/limits.ts";
+import { runProcess } from "../../../src/services/process/run.ts";
 import { install, tool } from "../../support/installation.ts";
 import { unprivileged } from "../../support/postgres.ts";
 import { exec, until } from "../../support/site.ts";
@@ -125,6 +127,21 @@ test("a file that appears between two programs is closed or open like any other"
   site.write("app/.env", "KEY=1");
   site.write("new.txt", "");
   expect((await run("use-probe")).final_text).toBe("no\nyes");
+});
+
+test("a granted path that has become a link grants nothing, and a workspace that is configured by a link works", async () => {
+  const { site, run } = await install({ workspaces: { "use-probe": "./link" } });
+  const file = site.write("real/key", "secret");
+  symlinkSync("real", join(site.dir, "link"));
+  const hooks = { signal: new AbortController().signal, clock: systemClock, onSpawn: async () => {}, redact: String };
+  const reading = (folder) => {
+    const grants = { list: [], read: ["/usr", "/etc", join(site.dir, folder)], write: [] };
+    return runProcess({ argv: ["/bin/cat", file], cwd: "/", env: {}, timeoutMs: 10_000, grants }, hooks);
+  };
+  expect((await reading("real")).text).toBe("secret");
+  await expect(reading("link")).rejects.toThrow("Permission denied");
+  program(site, "probe", WRITES, "echo x > made; cat key made");
+  expect((await run("use-probe")).final_text).toBe("secretx");
 });
 
 test("a refusal says what the program may reach, and names skills.paths", async () => {
@@ -291,42 +308,78 @@ describe("in a workspace that holds something closed, a program", () => {
   });
 
   describe("hears the truth from git about tracked files that are closed to it", () => {
-    const FILES = [".envrc", "app/.env.test", "baton.yaml"];
+    const FILES = [".envrc", "app/.env.test", "app/dev.txt", "baton.yaml"];
 
-    async function committed() {
-      const installed = await install({ workspaces: { flow: "." } });
-      const { site, play } = installed;
-      for (const path of FILES.slice(0, 2)) site.write(path, "KEY=1\n");
-      program(site, "status", READS, `git status --porcelain -uno; git diff --stat; ${trying(["cat .envrc"])}`);
+    async function committed(workspace = ".") {
+      const { site, play } = await install({ workspaces: { flow: workspace } });
+      for (const path of [...FILES.slice(0, 3), "a.txt"]) site.write(path, "KEY=1\n");
+      symlinkSync("app/dev.txt", join(site.dir, ".env"));
       const git = (...args) =>
         execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], { cwd: site.dir });
       git("init", "--quiet");
-      git("add", ...FILES);
+      git("add", ...FILES, ".env", "a.txt");
       git("commit", "--quiet", "-m", "Add settings");
       const touch = () => execFileSync("touch", FILES, { cwd: site.dir });
-      return { site, git, touch, status: () => play([exec("go", "status")]) };
+      const running = (script = `git status --porcelain -uno; git diff --stat; ${trying(["cat .envrc"])}`) => {
+        program(site, "status", READS, script);
+        return play([exec("go", "status")]);
+      };
+      return { site, git, touch, running };
     }
 
     test("when they have just been committed, touched or edited", async () => {
-      const { site, touch, status } = await committed();
-      expect((await status()).final_text).toBe("no");
+      const { site, touch, running } = await committed();
+      expect((await running()).final_text).toBe("no");
       touch();
-      expect((await status()).final_text).toBe("no");
-      site.write("skills/status/run.sh", "git status --porcelain -uno");
-      site.write(".envrc", "KEY=2\n");
-      expect((await status()).final_text.trim()).toBe("M .envrc");
+      expect((await running()).final_text).toBe("no");
+      for (const path of [".envrc", "a.txt"]) site.write(path, "KEY=2\n");
+      expect((await running("git status --porcelain -uno")).final_text.trim()).toBe("M .envrc\n M a.txt");
+      const counting = (paths) => running(`git diff -- ${paths} | grep -c '^+KEY'; true`);
+      expect((await counting(".")).error).toMatch(/cannot hash \.envrc[\s\S]*git diff -- ':!\.envrc'/);
+      expect((await counting("':!.envrc'")).final_text).toBe("1");
     });
 
-    test("and for that Baton runs nothing that the repository names", async () => {
-      const { site, git, touch, status } = await committed();
-      const marker = join(site.dir, "ran");
+    test("in a linked worktree, whose index is made anew", async () => {
+      const { git, running } = await committed("./tree");
+      git("worktree", "add", "--quiet", "--detach", "tree");
+      const status = () => running("git status --porcelain -uno -- .envrc app; echo end");
+      for (let i = 0; i < 3; i++) expect((await status()).final_text).toBe("end");
+      git("-C", "tree", "read-tree", "HEAD");
+      expect((await status()).final_text).toBe("end");
+    });
+
+    test("once the index's lock is free again", async () => {
+      const { site, touch, running } = await committed();
+      const lock = site.write(".git/index.lock", "");
+      touch();
+      for (let i = 0; i < 2; i++) await running("true");
+      rmSync(lock);
+      expect((await running()).final_text).toBe("no");
+    });
+
+    test("while Baton takes that lock only for a file that was touched and not edited", async () => {
+      const { site, git, running } = await committed();
+      await running();
+      site.write(".envrc", "KEY=2\n");
+      site.write("a.txt", "KEY=2\n");
+      git("add", "a.txt");
+      const changedAt = () => statSync(join(site.dir, ".git")).ctimeMs;
+      const before = changedAt();
+      expect([(await running("true")).status, changedAt()]).toEqual(["ok", before]);
+    });
+
+    test("and runs nothing that the repository names", async () => {
+      const { site, git, touch, running } = await committed();
+      const marker = join(site.dir, ".git/ran");
       const script = site.write(".git/hooks/post-index-change", `#!/bin/sh\ntouch ${marker}\ncat\n`);
       execFileSync("chmod", ["+x", script]);
       site.write(".gitattributes", "* filter=mine\n");
       for (const key of ["core.fsmonitor", "filter.mine.clean"]) git("config", key, script);
-      site.write("skills/status/run.sh", "git -c core.fsmonitor= diff-files --name-only; echo end");
       touch();
-      expect([(await status()).final_text, existsSync(marker)]).toEqual(["end", false]);
+      const { final_text } = await running(
+        `git -c core.fsmonitor= diff-files --name-only -- ${FILES.join(" ")}; echo end`,
+      );
+      expect([final_text, existsSync(marker)]).toEqual(["end", false]);
     });
   });
 
