@@ -6,8 +6,8 @@ import { fileHash } from "../../base/hash.ts";
 
 /** Makes a diff list the LFS files, with their modes and the ids of their pointers. */
 export const LIST_LFS = ["--raw", "--no-abbrev", "--no-renames", "--no-relative", "-z", "--", ":(top,attr:filter=lfs)"];
-/** An ordinary file that is still one. */
-const ENTRY = /(?<=^|\0):(100\d+) (100\d+) (\w+) \w+ M\0([^\0]+)/g;
+/** An ordinary file that was one before, or is new. */
+const ENTRY = /(?<=^|\0):(100\d+|0+) (100\d+) (\w+) \w+ [MA]\0([^\0]+)/g;
 const LARGEST_POINTER = 1024;
 
 export interface LfsFile {

@@ -75,11 +75,15 @@ describe.skipIf(!findProgram("git", process.env))("git_diff (needs git)", () => 
       git("add", "--all");
       git("commit", "-m", "Add large files");
       put("edited.bin", "a line\n".repeat(1_000_000));
+      put("new.bin", "new\n");
+      git("add", "--intent-to-add", "new.bin");
       put("pointer.bin", git("show", ":pointer.bin"));
       utimesSync(at("empty.bin"), 1, 1);
       chmodSync(at("runnable.bin"), 0o755);
       for (const name of names) utimesSync(at(name), 1, 1);
-      expect(await diff()).toBe("Git LFS file edited.bin differs\nGit LFS file runnable.bin differs\n");
+      expect(await diff()).toBe(
+        ["edited", "new", "runnable"].map((name) => `Git LFS file ${name}.bin differs\n`).join(""),
+      );
       expect(await diff({ workdir: "deep", path: "a b.bin" })).toBe("");
     },
   );
