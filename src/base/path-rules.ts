@@ -64,6 +64,11 @@ export class PathRules {
     return [...this.#open].flatMap(([path, open]) => (open && !covered(path) ? within(path) : []));
   }
 
+  /** The outermost of the closed paths. */
+  closed(): string[] {
+    return [...this.#open].flatMap(([path, open]) => (!open && this.allows(dirname(path)) ? path : []));
+  }
+
   /** The open folders that `trees` leaves out. The right to list one holds for all that is below it. */
   mixedFolders(): { listable: string[]; unlistable: string[] } {
     const hiding = this.#above((path) => !this.#sealed.has(path));

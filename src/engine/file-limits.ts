@@ -20,6 +20,7 @@ import type { FileRules } from "../services/tools/tool.ts";
 import { writesFiles } from "../workflow/risk.ts";
 import type { SkillText } from "../workflow/skill/skill.ts";
 import { workflowWorkspaces } from "./attach.ts";
+import { type Repository, repositoriesOf } from "./git-index.ts";
 import { type EnvFiles, envFilesIn, isEnvFile, privateEntryIn } from "./private-files.ts";
 import type { RunSettings } from "./settings.ts";
 import { PermanentError } from "./steps/context.ts";
@@ -53,8 +54,8 @@ const namedIn = (folder: string, matches: (name: string) => boolean) =>
 export interface Reach extends FileGrants {
   /** The project's folders that cannot be listed, since that would show what a closed folder holds. */
   unlisted: string[];
-  /** The configuration and the `.env` files, which are closed though their names can be seen. */
-  sealed: string[];
+  /** Those that it can use, though some of their files are closed. */
+  repositories: Repository[];
 }
 
 /** Listing what a program may read takes longer than starting it. */
@@ -142,8 +143,10 @@ export class FileLimits implements FileRules {
     const { listable, unlistable } = rules.mixedFolders();
     const project = realPath(this.#run.origin.projectDir);
     const unlisted = unlistable.filter((folder) => project !== undefined && isWithin(project, folder));
-    const sealed = [this.#config.file ?? [], envFiles].flat().flatMap((file) => realPath(file) ?? []);
-    const value = { read: [...rules.trees(), "/proc/self"], list: listable, unlisted, sealed };
+    const state = realPath(this.#config.home) ?? this.#config.home;
+    const closed = rules.closed().filter((each) => !isWithin(state, each));
+    const repositories = repositoriesOf(closed).filter(({ gitDir }) => rules.allows(gitDir));
+    const value = { read: [...rules.trees(), "/proc/self"], list: listable, unlisted, repositories };
     const sources = [...rules.consulted, ...path.split(delimiter), ...this.#gitFiles(), ...this.#arranging()];
     // What is absent can appear only by a change to the nearest folder that is there.
     const nearest = (each: string): string => (existsSync(each) ? each : nearest(dirname(each)));

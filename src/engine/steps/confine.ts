@@ -10,15 +10,12 @@ import { ExitFailure, type ProcessOptions } from "../../services/process/run.ts"
 import { WORKSPACE_FOLDERS } from "../../services/skills/layers.ts";
 import type { ToolContext } from "../../services/tools/tool.ts";
 import type { SkillText } from "../../workflow/skill/skill.ts";
-import { refreshIndexes } from "../git-index.ts";
+import { gitFault, gitVariables, staleFiles } from "./confined-git.ts";
 import { PermanentError, type StepContext } from "./context.ts";
 
 const REFUSAL = /permission denied|EACCES|PermissionError|operation not permitted|EXDEV|cross-device/i;
 /** Where a complaint has a path: in quotes, or as in `grep: src: Permission denied`. */
 const PATHS = /(?<=['"‘])[^'"‘’\n]{1,1024}(?=['"’])|(?<=: )[^:'"‘\n]{1,1024}(?=: permission denied)/gi;
-/** Git then shows no change in any file, and `git diff | wc -l` ends well. */
-const COULD_NOT_COMPARE = /^fatal: cannot hash /m;
-
 interface Program {
   skill: SkillText;
   /** Gets its working folder ready. */
@@ -41,7 +38,7 @@ export async function runConfined(program: Program, context: StepContext): Promi
   refuseNewSkills(skill, absent, run.id);
   if ("stdout" in outcome) return outcome.stdout;
   if (outcome.error instanceof ExitFailure && REFUSAL.test(outcome.error.message))
-    outcome.error.message += `\n${explanation(skill, writable, outcome.error.message)}`;
+    outcome.error.message += `\n${explanation(skill, writable)}`;
   throw outcome.error;
 }
 
@@ -55,13 +52,21 @@ async function start({ skill, tools, setUp }: Program, context: StepContext): Pr
   const granting = limits.grants(skill, tools.env);
   try {
     const [temporary, options, reach] = await Promise.all([making, setUp(), granting]);
-    await unlessAborted(refreshIndexes(reach, tools.env), tools.signal);
-    return await tools.runProcess({
+    const stale = await unlessAborted(staleFiles(reach, tools.env), tools.signal);
+    const folders = { TMPDIR: temporary, TMP: temporary, TEMP: temporary, XDG_CACHE_HOME: temporary };
+    const running = tools.runProcess({
       ...options,
-      env: { ...options.env, TMPDIR: temporary, TMP: temporary, TEMP: temporary, XDG_CACHE_HOME: temporary },
+      env: { ...options.env, ...folders, ...gitVariables(skill, temporary, options.env) },
       grants: { ...reach, write: [...reach.write, temporary].flatMap((path) => realPath(path) ?? []) },
-      failed: (stderr) => couldNotList(stderr, reach.unlisted) || COULD_NOT_COMPARE.test(stderr),
+      failed: (stderr) => couldNotList(stderr, reach.unlisted),
     });
+    const stdout = await running.catch(async (error: unknown) => {
+      const fault = error instanceof ExitFailure && (await gitFault(skill, temporary, stale));
+      throw fault ? new ExitFailure(`${error.message}\n${fault}`) : error;
+    });
+    const fault = await gitFault(skill, temporary, stale);
+    if (fault) throw new PermanentError(fault);
+    return stdout;
   } finally {
     // The step does not wait for this. What is left behind is pruned with the run.
     making.then(remove).catch(() => {});
@@ -89,14 +94,11 @@ function refuseNewSkills({ name }: SkillText, absent: string[], runId: string): 
     throw new PermanentError(`${name} made ${made.join(" and ")}, where skills are kept. Baton has moved that aside.`);
 }
 
-function explanation({ name }: SkillText, writable: string[], complaint: string): string {
+function explanation({ name }: SkillText, writable: string[]): string {
   return [
     `${name} is confined, because its risk is below high.`,
     `It can write only to ${[...writable, "$TMPDIR"].join(" and ")}.`,
     "It cannot read Baton's state and configuration, .env files, other runs' files, the home folder's dot-entries, or most of /proc and /dev, nor list a folder above Baton's state, another chat's workspace or a dot-entry of the home folder.",
-    ...(COULD_NOT_COMPARE.test(complaint)
-      ? ["Leave such a file out of git's diff, as in: git diff -- ':!.envrc'."]
-      : []),
     `An operator can grant more under skills.paths.${name}.`,
   ].join(" ");
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { systemClock } from "../../../src/base/clock.ts";
@@ -9,23 +9,10 @@ import { install, tool } from "../../support/installation.ts";
 import { unprivileged } from "../../support/postgres.ts";
 import { exec, until } from "../../support/site.ts";
 import { newSite } from "../../support/team.ts";
-
-const READS = ["filesystem-read"];
-const WRITES = ["filesystem-write"];
-
-/** A skill that runs a shell script, and has only what it declares. */
-function program(site, name, capabilities, script, entrypoint = {}) {
-  site.write(`skills/${name}/run.sh`, script);
-  site.skill(name, { metadata: { capabilities }, entrypoint: { command: "sh {baseDir}/run.sh", ...entrypoint } });
-  site.workflow(`use-${name}`, [exec("go", name)]);
-}
+import { program, READS, trying, WRITES } from "./programs.ts";
 
 /** A folder outside the site. */
 const elsewhere = () => newSite().dir;
-
-/** Prints each command with whether it worked. */
-const trying = (commands) =>
-  commands.map((command) => `if (${command}) >/dev/null 2>&1; then r=yes; else r=no; fi; echo "$r"`).join("\n");
 
 describe.for(["root", "an ordinary user"])("as %s", (who) => {
   function account(context) {
@@ -305,82 +292,6 @@ describe("in a workspace that holds something closed, a program", () => {
     const { site, play } = await install({ workspaces: { flow: "./skills/probe" } });
     program(site, "probe", READS, trying([`cat ${site.write("skills/probe/.env", "KEY=1")}`]));
     expect((await play([exec("go", "probe")])).final_text).toBe("no");
-  });
-
-  describe("hears the truth from git about tracked files that are closed to it", () => {
-    const FILES = [".envrc", "app/.env.test", "app/dev.txt", "baton.yaml"];
-
-    async function committed(workspace = ".") {
-      const { site, play } = await install({ workspaces: { flow: workspace } });
-      for (const path of [...FILES.slice(0, 3), "a.txt"]) site.write(path, "KEY=1\n");
-      symlinkSync("app/dev.txt", join(site.dir, ".env"));
-      const git = (...args) =>
-        execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], { cwd: site.dir });
-      git("init", "--quiet");
-      git("add", ...FILES, ".env", "a.txt");
-      git("commit", "--quiet", "-m", "Add settings");
-      const touch = () => execFileSync("touch", FILES, { cwd: site.dir });
-      const running = (script = `git status --porcelain -uno; git diff --stat; ${trying(["cat .envrc"])}`) => {
-        program(site, "status", READS, script);
-        return play([exec("go", "status")]);
-      };
-      return { site, git, touch, running };
-    }
-
-    test("when they have just been committed, touched or edited", async () => {
-      const { site, touch, running } = await committed();
-      expect((await running()).final_text).toBe("no");
-      touch();
-      expect((await running()).final_text).toBe("no");
-      for (const path of [".envrc", "a.txt"]) site.write(path, "KEY=2\n");
-      expect((await running("git status --porcelain -uno")).final_text.trim()).toBe("M .envrc\n M a.txt");
-      const counting = (paths) => running(`git diff -- ${paths} | grep -c '^+KEY'; true`);
-      expect((await counting(".")).error).toMatch(/cannot hash \.envrc[\s\S]*git diff -- ':!\.envrc'/);
-      expect((await counting("':!.envrc'")).final_text).toBe("1");
-    });
-
-    test("in a linked worktree, whose index is made anew", async () => {
-      const { git, running } = await committed("./tree");
-      git("worktree", "add", "--quiet", "--detach", "tree");
-      const status = () => running("git status --porcelain -uno -- .envrc app; echo end");
-      for (let i = 0; i < 3; i++) expect((await status()).final_text).toBe("end");
-      git("-C", "tree", "read-tree", "HEAD");
-      expect((await status()).final_text).toBe("end");
-    });
-
-    test("once the index's lock is free again", async () => {
-      const { site, touch, running } = await committed();
-      const lock = site.write(".git/index.lock", "");
-      touch();
-      for (let i = 0; i < 2; i++) await running("true");
-      rmSync(lock);
-      expect((await running()).final_text).toBe("no");
-    });
-
-    test("while Baton takes that lock only for a file that was touched and not edited", async () => {
-      const { site, git, running } = await committed();
-      await running();
-      site.write(".envrc", "KEY=2\n");
-      site.write("a.txt", "KEY=2\n");
-      git("add", "a.txt");
-      const changedAt = () => statSync(join(site.dir, ".git")).ctimeMs;
-      const before = changedAt();
-      expect([(await running("true")).status, changedAt()]).toEqual(["ok", before]);
-    });
-
-    test("and runs nothing that the repository names", async () => {
-      const { site, git, touch, running } = await committed();
-      const marker = join(site.dir, ".git/ran");
-      const script = site.write(".git/hooks/post-index-change", `#!/bin/sh\ntouch ${marker}\ncat\n`);
-      execFileSync("chmod", ["+x", script]);
-      site.write(".gitattributes", "* filter=mine\n");
-      for (const key of ["core.fsmonitor", "filter.mine.clean"]) git("config", key, script);
-      touch();
-      const { final_text } = await running(
-        `git -c core.fsmonitor= diff-files --name-only -- ${FILES.join(" ")}; echo end`,
-      );
-      expect([final_text, existsSync(marker)]).toEqual(["end", false]);
-    });
   });
 
   test.for([
