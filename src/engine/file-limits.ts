@@ -51,6 +51,9 @@ const FILE_VARIABLES = /^(BATON_CJK_FONT|TZDIR|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA
 const namedIn = (folder: string, matches: (name: string) => boolean) =>
   entriesOf(folder).flatMap(({ name }) => (matches(name) ? join(folder, name) : []));
 
+/** What is absent can appear only by a change to the nearest folder that is there. */
+const nearest = (path: string): string => (existsSync(path) ? path : nearest(dirname(path)));
+
 export interface Reach extends FileGrants {
   /** The project's folders that cannot be listed, since that would show what a closed folder holds. */
   unlisted: string[];
@@ -61,7 +64,7 @@ export interface Reach extends FileGrants {
 /** Listing what a program may read takes longer than starting it. */
 const treesByConfig = new WeakMap<RunSettings, DiskMemo<Omit<Reach, "write">>>();
 
-type Searched = Record<"projects" | "skills" | "skipped", string[]>;
+type Searched = Record<"projects" | "roots" | "skipped", string[]>;
 const searchedByConfig = new WeakMap<RunSettings, DiskMemo<Searched>>();
 
 export class FileLimits implements FileRules {
@@ -108,7 +111,12 @@ export class FileLimits implements FileRules {
   /** What a confined program may use, apart from its temporary folder. */
   async grants(skill: SkillText, env: Record<string, string>): Promise<Reach> {
     const { origin, name } = this.#run;
-    const envFiles = await this.#envFilesClosedTo(skill);
+    const { projects, roots, skipped } = this.#searched();
+    const { files: envFiles, complete } = await envFilesIn(roots, skipped);
+    if (!complete)
+      throw new PermanentError(
+        `${skill.name} cannot be confined: ${projects.join(", ")} and the skills must be searched for .env files, and that is over ${LIMITS.projectFolders.toLocaleString("en")} folders. Use a smaller folder, or make the program high-risk in skills.risk.`,
+      );
     const files = Object.keys(env).flatMap((variable) => (FILE_VARIABLES.test(variable) && env[variable]) || []);
     // A run's own folder is granted apart, so that runs share one answer unless they have attachments.
     const attached = isShared(origin) && existsSync(join(origin.workspace, ATTACHMENTS, origin.family));
@@ -124,8 +132,8 @@ export class FileLimits implements FileRules {
     treesByConfig.set(this.#config, trees);
     const key = [...place, skill.name, skill.dir, env.PATH, ...files].join("\0");
     return {
-      ...trees.get(key, () => this.#trees(skill, env.PATH ?? "", files, envFiles)),
-      write: [...this.writable(skill), ...SINKS],
+      ...trees.get(key, () => this.#trees(skill, env.PATH ?? "", files, closedTo(skill, envFiles, projects))),
+      write: [...this.writable(skill).flatMap((folder) => realPath(folder) ?? []), ...SINKS],
     };
   }
 
@@ -148,8 +156,6 @@ export class FileLimits implements FileRules {
     const repositories = repositoriesOf(closed).filter(({ gitDir }) => rules.allows(gitDir));
     const value = { read: [...rules.trees(), "/proc/self"], list: listable, unlisted, repositories };
     const sources = [...rules.consulted, ...path.split(delimiter), ...this.#gitFiles(), ...this.#arranging()];
-    // What is absent can appear only by a change to the nearest folder that is there.
-    const nearest = (each: string): string => (existsSync(each) ? each : nearest(dirname(each)));
     return { value, from: unique(sources.map(nearest)) };
   }
 
@@ -269,32 +275,28 @@ export class FileLimits implements FileRules {
     searchedByConfig.set(this.#config, memo);
     return memo.get([...named, ...this.#skillRoots()].join("\0"), () => {
       // Baton's state is closed whole, apart from the skills in it. The bundled ones hold no secrets.
-      const projects = named.filter((root) => realPath(root) !== realPath(home));
-      const skills = unique([managedDir(home), ...this.#skillFolders()]).filter((dir) => dir !== BUNDLED_DIR);
-      const own = [home, BUNDLED_DIR].flatMap((path) => realPath(path) ?? []);
-      const value = { projects, skills, skipped: [...own, ...SYSTEM, "/sys", ...this.#dotEntries()] };
-      return { value, from: unique([this.#userHome, ...named, ...this.#arranging()]) };
+      const real = (paths: string[]) => unique(paths.flatMap((path) => realPath(path) ?? []));
+      const projects = real(named).filter((root) => root !== realPath(home));
+      const skills = this.#skillFolders().filter((dir) => dir !== BUNDLED_DIR);
+      const skipped = [...real([home, BUNDLED_DIR]), ...SYSTEM, "/sys", ...this.#dotEntries()];
+      const value = { projects, roots: [...projects, ...real(skills)], skipped };
+      const holders = [...named, ...skills, managedDir(home)].map((path) => nearest(dirname(path)));
+      return { value, from: unique([this.#userHome, ...named, ...holders, ...this.#arranging().map(nearest)]) };
     });
   }
 
   #envFiles(): Promise<EnvFiles> {
-    const { projects, skills, skipped } = this.#searched();
-    return envFilesIn([...projects, ...skills], skipped);
+    const { roots, skipped } = this.#searched();
+    return envFilesIn(roots, skipped);
   }
+}
 
-  /** A program may read those in its own skill's folder, unless that folder holds the project. */
-  async #envFilesClosedTo(skill: SkillText): Promise<string[]> {
-    const { files, complete } = await this.#envFiles();
-    if (complete && files.length === 0) return files;
-    const { projects } = this.#searched();
-    if (!complete)
-      throw new PermanentError(
-        `${skill.name} cannot be confined: ${projects.join(", ")} and the skills must be searched for .env files, and that is over ${LIMITS.projectFolders.toLocaleString("en")} folders. Use a smaller folder, or make the program high-risk in skills.risk.`,
-      );
-    const own = realPath(skill.dir) ?? skill.dir;
-    const holdsProject = projects.some((project) => isWithin(own, realPath(project) ?? project));
-    return holdsProject ? files : files.filter((file) => !isWithin(own, file));
-  }
+/** A program may read the `.env` files in its own skill's folder, unless that folder holds the project. */
+function closedTo({ dir }: SkillText, envFiles: string[], projects: string[]): string[] {
+  const own = realPath(dir) ?? dir;
+  return projects.some((project) => isWithin(own, project))
+    ? envFiles
+    : envFiles.filter((file) => !isWithin(own, file));
 }
 
 /** Bundled programs import Baton's modules and its dependencies, which npm may have put beside it. */

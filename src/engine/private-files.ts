@@ -42,11 +42,11 @@ export interface EnvFiles {
   complete: boolean;
 }
 
-/** The `.env` files below some folders, and below those that they link to. `skipped` holds real paths. */
+/** The `.env` files below some folders, and below those that they link to. It takes real paths. */
 export async function envFilesIn(roots: string[], skipped: string[]): Promise<EnvFiles> {
   const files: string[] = [];
   const avoided = new Set(skipped);
-  const folders = new Set(roots.flatMap((root) => realPath(root) ?? []));
+  const folders = new Set(roots);
   for (const folder of folders) {
     if (isSliceOver()) await giveWay();
     const found = listing(folder);

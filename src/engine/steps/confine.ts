@@ -1,10 +1,8 @@
 /** Runs a skill's program within what it declares. */
-import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, renameSync } from "node:fs";
 import { mkdtemp, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { unlessAborted } from "../../base/clock.ts";
 import type { Decoded } from "../../base/decode.ts";
-import { realPath } from "../../base/path-rules.ts";
 import { isShared } from "../../machine/folders.ts";
 import { ExitFailure, type ProcessOptions } from "../../services/process/run.ts";
 import { WORKSPACE_FOLDERS } from "../../services/skills/layers.ts";
@@ -52,12 +50,12 @@ async function start({ skill, tools, setUp }: Program, context: StepContext): Pr
   const granting = limits.grants(skill, tools.env);
   try {
     const [temporary, options, reach] = await Promise.all([making, setUp(), granting]);
-    const stale = await unlessAborted(staleFiles(reach, tools.env), tools.signal);
+    const stale = await staleFiles(reach, tools);
     const folders = { TMPDIR: temporary, TMP: temporary, TEMP: temporary, XDG_CACHE_HOME: temporary };
     const running = tools.runProcess({
       ...options,
       env: { ...options.env, ...folders, ...gitVariables(skill, temporary, options.env) },
-      grants: { ...reach, write: [...reach.write, temporary].flatMap((path) => realPath(path) ?? []) },
+      grants: { ...reach, write: [...reach.write, realpathSync.native(temporary)] },
       failed: (stderr) => couldNotList(stderr, reach.unlisted),
     });
     const stdout = await running.catch(async (error: unknown) => {

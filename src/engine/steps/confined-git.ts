@@ -5,8 +5,10 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { unlessAborted } from "../../base/clock.ts";
 import { clip } from "../../base/text.ts";
 import { readBytes } from "../../services/tools/disk.ts";
+import type { ToolContext } from "../../services/tools/tool.ts";
 import { onlyReads } from "../../workflow/risk.ts";
 import type { SkillText } from "../../workflow/skill/skill.ts";
 import type { Reach } from "../file-limits.ts";
@@ -23,10 +25,10 @@ const COMPARES =
 /** A closed file that git may wrongly take for modified, and its repository. */
 export type Stale = { top: string; name: string };
 
-export async function staleFiles(reach: Reach, env: Record<string, string>): Promise<Stale[]> {
+export async function staleFiles(reach: Reach, tools: ToolContext): Promise<Stale[]> {
   const stale: Stale[] = [];
   for (const repository of reach.repositories) {
-    const [name] = await refreshIndex(repository, reach, env);
+    const [name] = await unlessAborted(refreshIndex(repository, reach, tools.env), tools.signal);
     if (name !== undefined) stale.push({ top: repository.top, name });
   }
   return stale;
