@@ -1,8 +1,9 @@
 /** Runs a skill's program within what it declares. */
 import { existsSync, mkdirSync, realpathSync, renameSync } from "node:fs";
-import { mkdtemp, rm, rmdir } from "node:fs/promises";
+import { rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Decoded } from "../../base/decode.ts";
+import { randomId } from "../../base/hash.ts";
 import { isShared } from "../../machine/folders.ts";
 import { ExitFailure, type ProcessOptions } from "../../services/process/run.ts";
 import { WORKSPACE_FOLDERS } from "../../services/skills/layers.ts";
@@ -45,17 +46,17 @@ async function start({ skill, tools, setUp }: Program, context: StepContext): Pr
   // In Baton's state, so that no other confined program can look into it.
   const own = limits.ownFolder;
   if (!existsSync(own)) mkdirSync(own, { recursive: true });
-  const making = mkdtemp(join(own, "tmp-"));
+  const temporary = join(realpathSync.native(own), `tmp-${randomId(8)}`);
   // From Baton's variables, never the skill's own, or it could name what it is granted.
   const granting = limits.grants(skill, tools.env);
   try {
-    const [temporary, options, reach] = await Promise.all([making, setUp(), granting]);
+    const [options, reach] = await Promise.all([setUp(), granting]);
     const stale = await staleFiles(reach, tools);
     const folders = { TMPDIR: temporary, TMP: temporary, TEMP: temporary, XDG_CACHE_HOME: temporary };
     const running = tools.runProcess({
       ...options,
       env: { ...options.env, ...folders, ...gitVariables(skill, temporary, options.env) },
-      grants: { ...reach, write: [...reach.write, realpathSync.native(temporary)] },
+      grants: { ...reach, make: temporary },
       failed: (stderr) => couldNotList(stderr, reach.unlisted),
     });
     const stdout = await running.catch(async (error: unknown) => {
@@ -67,7 +68,7 @@ async function start({ skill, tools, setUp }: Program, context: StepContext): Pr
     return stdout;
   } finally {
     // The step does not wait for this. What is left behind is pruned with the run.
-    making.then(remove).catch(() => {});
+    remove(temporary).catch(() => {});
   }
 }
 

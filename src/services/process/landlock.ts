@@ -12,14 +12,16 @@ export interface FileGrants {
   list: string[];
   read: string[];
   write: string[];
+  /** A folder to write to, which the launcher makes while Baton records the start. */
+  make?: string;
 }
 
 /** `partial` cannot keep a program from emptying a file, which Landlock has governed only since Linux 6.2. */
 export type Confinement = "full" | "partial" | "none";
 
 const SCRIPT = join(PACKAGE_DIR, "bin", "landlock.pl");
-/** The number of the system call `prctl`. */
-const PRCTL: Partial<Record<NodeJS.Architecture, number>> = { x64: 157, arm64: 167 };
+/** The numbers of `prctl`, `openat` and `close`. */
+const SYSTEM_CALLS: Partial<Record<NodeJS.Architecture, number[]>> = { x64: [157, 257, 3], arm64: [167, 56, 57] };
 const FULL_FROM_VERSION = 3;
 
 let probed: { launcher: string[]; level: Confinement } | undefined;
@@ -27,9 +29,9 @@ let probed: { launcher: string[]; level: Confinement } | undefined;
 function probe(): NonNullable<typeof probed> {
   // The system's own comes first, since a version manager's needs variables.
   const perl = findProgram("perl", { PATH: `${DEFAULT_PATH}:${process.env.PATH}` });
-  const prctl = PRCTL[process.arch];
-  if (process.platform !== "linux" || !perl || !prctl) return { launcher: [], level: "none" };
-  const args = ["-f", SCRIPT, String(prctl)];
+  const calls = SYSTEM_CALLS[process.arch];
+  if (process.platform !== "linux" || !perl || !calls) return { launcher: [], level: "none" };
+  const args = ["-f", SCRIPT, ...calls.map(String)];
   const version = Number(spawnSync(perl, [...args, "probe"], { env: {}, encoding: "utf8", timeout: 30_000 }).stdout);
   return { launcher: [perl, ...args], level: version >= FULL_FROM_VERSION ? "full" : version > 0 ? "partial" : "none" };
 }
@@ -48,10 +50,11 @@ export const GO = "go\0";
 
 /** All the orders but `GO`. The program gets those grants and those variables, and no others. */
 export function ordersFor(grants: FileGrants, argv: string[], cwd: string, env: Record<string, string>): string {
-  const orders = (verb: string, texts: string[]) => texts.map((text) => `${verb} ${text}\0`).join("");
+  const orders = (verb: string, texts: string[]) => (texts.length > 0 ? `${verb} ${texts.join(`\0${verb} `)}\0` : "");
   const variables = Object.entries({ ...env, PWD: cwd }).map(([name, value]) => `${name}=${value}`);
   return [
     ...(["list", "read", "write"] as const).map((verb) => orders(verb, grants[verb])),
+    orders("make", grants.make === undefined ? [] : [grants.make]),
     ...[orders("enter", [cwd]), orders("set", variables), orders("arg", argv)],
   ].join("");
 }
