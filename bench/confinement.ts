@@ -7,6 +7,8 @@ import { work } from "./work.ts";
 
 const ROUNDS = 5;
 const STEPS = 20;
+/** With twenty, the rounds differ by more than the whole of what is measured. */
+const RUNS = 60;
 
 /** Nothing waits for approval here, so the high-risk twin differs only in running unconfined. */
 function twins(): Site {
@@ -34,7 +36,7 @@ export async function measureConfinement(): Promise<boolean> {
   const pairs: [number, number][] = [];
   for (let round = 0; round < roundCount(ROUNDS); round++) {
     const site = twins();
-    const { confined, free } = await work(site, "baton", "twins", { runs: 20 }).finally(() => site.close());
+    const { confined, free } = await work(site, "baton", "twins", { runs: RUNS }).finally(() => site.close());
     pairs.push([median(confined) / STEPS, median(free) / STEPS]);
   }
   return ratioRow("time of a step", pairs, { under: 1.1 }, "ms");

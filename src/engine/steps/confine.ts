@@ -43,15 +43,14 @@ export async function runConfined(program: Program, context: StepContext): Promi
 
 async function start({ skill, tools, setUp }: Program, context: StepContext): Promise<Decoded> {
   const limits = context.fileLimits();
+  // The grants follow from Baton's variables, never the skill's own, or it could name what it is granted.
+  const [options, reach] = await Promise.all([setUp(), limits.grants(skill, tools.env)]);
+  const stale = await staleFiles(reach, tools);
   // In Baton's state, so that no other confined program can look into it.
   const own = limits.ownFolder;
   if (!existsSync(own)) mkdirSync(own, { recursive: true });
   const temporary = join(realpathSync.native(own), `tmp-${randomId(8)}`);
-  // From Baton's variables, never the skill's own, or it could name what it is granted.
-  const granting = limits.grants(skill, tools.env);
   try {
-    const [options, reach] = await Promise.all([setUp(), granting]);
-    const stale = await staleFiles(reach, tools);
     const folders = { TMPDIR: temporary, TMP: temporary, TEMP: temporary, XDG_CACHE_HOME: temporary };
     const running = tools.runProcess({
       ...options,
