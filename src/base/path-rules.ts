@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { tried } from "./errors.ts";
@@ -11,6 +12,16 @@ export function realPath(path: string): string | undefined {
 /** What a folder holds, or nothing when it cannot be listed. */
 export function entriesOf(folder: string): Dirent[] {
   return tried(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+/** Node puts this character for the bytes of a name that are not UTF-8. */
+export const isLossy = (path: string) => path.includes("\uFFFD");
+
+/** The paths, as bytes, for which a lossy one may stand. */
+function bytesOf(path: string): Buffer[] {
+  const names = tried(() => readdirSync(dirname(path), "buffer")) ?? [];
+  const meant = names.filter((name) => !isUtf8(name) && String(name) === basename(path));
+  return meant.map((name) => Buffer.concat([Buffer.from(join(dirname(path), sep)), name]));
 }
 
 /**
@@ -51,7 +62,7 @@ export class PathRules {
    * The fewest whole files and folders that hold all that is open and nothing that is closed. A folder with something
    * closed below it is not among them, and its other entries are.
    */
-  trees(): string[] {
+  trees(): (string | Buffer)[] {
     const mixed = this.#above(() => true);
     const within = (path: string): string[] => {
       if (!mixed.has(path)) return [path];
@@ -61,7 +72,8 @@ export class PathRules {
       return entries.filter((entry) => !this.#open.has(entry)).flatMap(within);
     };
     const covered = (path: string) => path !== sep && this.allows(dirname(path)) && !mixed.has(dirname(path));
-    return [...this.#open].flatMap(([path, open]) => (open && !covered(path) ? within(path) : []));
+    const trees = [...this.#open].flatMap(([path, open]) => (open && !covered(path) ? within(path) : []));
+    return [...trees, ...trees.filter(isLossy).flatMap(bytesOf)];
   }
 
   /** The outermost of the closed paths. */
@@ -91,7 +103,8 @@ export class PathRules {
 
   #set(paths: readonly string[], open: boolean): this {
     for (const path of paths) {
-      const real = realPath(path);
+      // A lossy path leads nowhere, and must close what it stands for all the same.
+      const real = realPath(path) ?? (!open && isLossy(path) ? path : undefined);
       this.consulted.add(dirname(path));
       if (real === undefined || real === sep) continue;
       this.#open.set(real, open);

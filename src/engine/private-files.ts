@@ -6,7 +6,7 @@ import { DiskMemo } from "../base/disk-memo.ts";
 import { tried } from "../base/errors.ts";
 import { giveWay, isSliceOver } from "../base/event-loop.ts";
 import { LIMITS } from "../base/limits.ts";
-import { entriesOf, realPath } from "../base/path-rules.ts";
+import { entriesOf, isLossy, realPath } from "../base/path-rules.ts";
 import { isWithin } from "../base/paths.ts";
 import { WORKSPACE_FOLDERS } from "../services/skills/layers.ts";
 
@@ -16,7 +16,7 @@ const NOT_THE_PROJECTS = [".git", "node_modules"];
 export const isEnvFile = (name: string) => /^\.env(rc|\.(?!example$|sample$|template$).+)?$/i.test(name);
 
 /** A folder whose name is not UTF-8 cannot be searched. */
-const mayBeSecret = (entry: Dirent) => isEnvFile(entry.name) || (entry.isDirectory() && entry.name.includes("\uFFFD"));
+const mayBeSecret = (entry: Dirent) => isEnvFile(entry.name) || (entry.isDirectory() && isLossy(entry.name));
 
 const isVirtualEnv = (path: string) => existsSync(join(path, "pyvenv.cfg"));
 

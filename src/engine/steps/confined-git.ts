@@ -6,6 +6,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { unlessAborted } from "../../base/clock.ts";
+import { isLossy } from "../../base/path-rules.ts";
 import { clip } from "../../base/text.ts";
 import { readBytes } from "../../services/tools/disk.ts";
 import type { ToolContext } from "../../services/tools/tool.ts";
@@ -28,7 +29,9 @@ export type Stale = { top: string; name: string };
 export async function staleFiles(reach: Reach, tools: ToolContext): Promise<Stale[]> {
   const stale: Stale[] = [];
   for (const repository of reach.repositories) {
-    const [name] = await unlessAborted(refreshIndex(repository, reach, tools.env), tools.signal);
+    // Git cannot be asked about a closed path whose name is not known exactly.
+    const lossy = repository.closed.find(isLossy);
+    const [name = lossy] = await unlessAborted(refreshIndex(repository, reach, tools.env), tools.signal);
     if (name !== undefined) stale.push({ top: repository.top, name });
   }
   return stale;
@@ -51,6 +54,7 @@ export async function gitFault({ name }: SkillText, temporary: string, stale: St
 
 function faultIn(trace: string, stale: Stale[]): string | undefined {
   const doubted = COMPARES.test(trace) ? stale.find(({ top }) => trace.includes(`worktree ${top}\n`)) : undefined;
+  if (doubted && isLossy(doubted.name)) return `cannot read ${doubted.name}, whose name is not UTF-8. Rename it.`;
   if (doubted)
     return `cannot read ${doubted.name} to see whether it has changed. Run git status in ${doubted.top} as its owner, and try again.`;
   const unread = clip(UNREAD.exec(trace)?.[1] ?? "", 200);

@@ -10,7 +10,8 @@ import { DEFAULT_PATH, findProgram } from "./environment.ts";
 /** Each holds for all that lies below it. They are real paths: one with a link in it grants nothing. */
 export interface FileGrants {
   list: string[];
-  read: string[];
+  /** One that is not UTF-8 comes as bytes. */
+  read: (string | Buffer)[];
   write: string[];
   /** A folder to write to, which the launcher makes while Baton records the start. */
   make?: string;
@@ -49,12 +50,15 @@ export const launcherCommand = (): string[] => landlock().launcher;
 export const GO = "go\0";
 
 /** All the orders but `GO`. The program gets those grants and those variables, and no others. */
-export function ordersFor(grants: FileGrants, argv: string[], cwd: string, env: Record<string, string>): string {
+export function ordersFor(grants: FileGrants, argv: string[], cwd: string, env: Record<string, string>): Buffer {
   const orders = (verb: string, texts: string[]) => (texts.length > 0 ? `${verb} ${texts.join(`\0${verb} `)}\0` : "");
   const variables = Object.entries({ ...env, PWD: cwd }).map(([name, value]) => `${name}=${value}`);
-  return [
-    ...(["list", "read", "write"] as const).map((verb) => orders(verb, grants[verb])),
+  const read = grants.read.filter((path) => typeof path === "string");
+  const text = [
+    ...[orders("list", grants.list), orders("read", read), orders("write", grants.write)],
     orders("make", grants.make === undefined ? [] : [grants.make]),
     ...[orders("enter", [cwd]), orders("set", variables), orders("arg", argv)],
   ].join("");
+  const bytes = grants.read.filter(Buffer.isBuffer).flatMap((path) => [Buffer.from("read "), path, Buffer.of(0)]);
+  return Buffer.concat([...bytes, Buffer.from(text)]);
 }

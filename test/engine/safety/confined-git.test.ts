@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findProgram } from "../../../src/services/process/environment.ts";
@@ -80,6 +80,24 @@ describe("a confined program hears the truth from git about tracked files that a
       utimesSync(notes, time, time);
       expect((await running("git status --porcelain -uno; echo end")).final_text).toBe("end");
     }
+  });
+
+  test("and about names that are not UTF-8", async () => {
+    const { site, git, running } = await committed();
+    const latin = (path) => Buffer.from(`${site.dir}/${path}`, "latin1");
+    writeFileSync(latin("caf\xe9.txt"), "menu\n");
+    const closed = [".env.caf\xe9", ".caf\xe9"];
+    for (const name of closed) writeFileSync(latin(name), "secret\n");
+    expect((await running("e=$(printf '\\351'); cat caf$e.txt .env.caf$e .caf$e 2>/dev/null; true")).final_text).toBe(
+      "menu",
+    );
+    for (const name of closed) rmSync(latin(name));
+    git("add", "caf*.txt");
+    git("commit", "--quiet", "-m", "Add a menu");
+    utimesSync(latin("caf\xe9.txt"), 1, 1);
+    expect((await running()).final_text).toBe("no");
+    mkdirSync(latin("d\xe9"));
+    expect((await running()).error).toContain("whose name is not UTF-8");
   });
 
   test("and about Git LFS files (needs git-lfs)", async (context) => {
